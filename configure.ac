@@ -1,0 +1,42 @@
+AC_INIT([cnocrd], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_SED
+AC_CANONICAL_HOST
+AC_C_BIGENDIAN([AC_MSG_ERROR([model files are little-endian, and so must the machine be])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+# The executor alone needs few libraries, which makes it easy to cross-compile and test.
+AC_ARG_ENABLE([program],
+    [AS_HELP_STRING([--disable-program], [build only the executor and its tests])])
+AM_CONDITIONAL([PROGRAM], [test "$enable_program" != no])
+
+AC_SEARCH_LIBS([expf], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c])
+AC_CHECK_PROGS([PROTOC_C], [protoc-c])
+AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (protobuf-c-compiler)])])
+AS_IF([test "$enable_program" != no], [
+    PKG_CHECK_MODULES([DEPS], [libmicrohttpd >= 0.9.75 jansson inih libdeflate libjpeg
+                               libwebp libzmq])
+    AC_CHECK_HEADER([stb/stb_image.h], [], [AC_MSG_ERROR([stb_image is missing (libstb-dev)])])
+    PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
+])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check will need cmocka])])
+
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

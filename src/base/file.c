@@ -1,0 +1,88 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int fail_errno(struct error *e)
+{
+    return fail(e, ERR_SYSTEM, "%s", strerror(errno));
+}
+
+static int read_all(int fd, size_t max_bytes, struct buffer *out, struct error *e)
+{
+    struct stat status;
+    size_t expected = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+    while (expected <= max_bytes && out->size <= max_bytes) {
+        if (!buffer_reserve(out, out->size <= expected ? expected - out->size + 1 : 64 * KIB))
+            return fail_no_memory(e);
+        ssize_t count = read(fd, out->data + out->size, out->capacity - out->size - 1);
+        if (count == 0)
+            return 0;
+        if (count < 0 && errno != EINTR)
+            return fail_errno(e);
+        out->size += (size_t)MAX(count, 0);
+        out->data[out->size] = '\0';
+    }
+    return fail(e, ERR_TOO_LARGE, "larger than the limit of %zu bytes", max_bytes);
+}
+
+int file_read(const char *path, size_t max_bytes, struct buffer *out, struct error *e)
+{
+    *out = (struct buffer){0};
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int status = fd < 0 ? fail_errno(e) : read_all(fd, max_bytes, out, e);
+    if (fd >= 0)
+        close(fd);
+    if (status == 0)
+        return 0;
+    buffer_free(out);
+    return fail_in(e, "%s", path);
+}
+
+static int write_new(const char *path, const struct buffer *content, struct error *e)
+{
+    FILE *file = fopen(path, "wbxe");
+    if (!file)
+        return fail_errno(e);
+    bool written = (content->size == 0 || fwrite(content->data, content->size, 1, file) == 1) &&
+                   fflush(file) == 0 && fsync(fileno(file)) == 0;
+    int status = written ? 0 : fail_errno(e);
+    fclose(file);
+    return status;
+}
+
+int file_write(const char *path, const struct buffer *content, struct error *e)
+{
+    char draft[PATH_MAX + 32];
+    if (content->failed)
+        return fail(e, ERR_NO_MEMORY, "%s: out of memory", path);
+    snprintf(draft, sizeof draft, "%s.%ld.tmp", path, (long)getpid());
+    int status = write_new(draft, content, e);
+    if (status == 0 && rename(draft, path) < 0)
+        status = fail_errno(e);
+    if (status == 0)
+        return 0;
+    unlink(draft);
+    return fail_in(e, "%s", path);
+}
+
+int file_make_folder(const char *path, struct error *e)
+{
+    char part[PATH_MAX];
+    size_t length = strlen(path);
+    if (length == 0 || length >= sizeof part)
+        return fail(e, ERR_SYSTEM, "'%s' is no name for a folder", path);
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        snprintf(part, sizeof part, "%.*s", (int)end, path);
+        if (mkdir(part, 0777) < 0 && errno != EEXIST)
+            return fail(e, ERR_SYSTEM, "%s: %s", part, strerror(errno));
+    }
+    return 0;
+}

@@ -1,0 +1,75 @@
+#include "base/pool.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+enum { SHARED_BLOCK_BYTES = 16 * 1024 };
+
+struct pool_block {
+    struct pool_block *next;
+    size_t used, size;
+    alignas(CACHE_LINE) char data[];
+};
+
+static struct pool_block *add_block(struct pool *pool, size_t bytes)
+{
+    size_t size = round_up(MAX(bytes, SHARED_BLOCK_BYTES), CACHE_LINE);
+    struct pool_block *block = aligned_alloc(CACHE_LINE, sizeof *block + size);
+    if (!block)
+        return NULL;
+    /* A block that one allocation fills goes second, so that the first keeps serving. */
+    struct pool_block **link =
+        pool->blocks && bytes >= SHARED_BLOCK_BYTES ? &pool->blocks->next : &pool->blocks;
+    block->next = *link;
+    block->used = 0;
+    block->size = size;
+    *link = block;
+    pool->bytes += size;
+    return block;
+}
+
+void *pool_alloc(struct pool *pool, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        return NULL;
+    size_t alignment = bytes >= CACHE_LINE ? CACHE_LINE : alignof(max_align_t);
+    struct pool_block *block = pool->blocks;
+    if (!block || round_up(block->used, alignment) + bytes > block->size)
+        block = add_block(pool, bytes);
+    if (!block)
+        return NULL;
+    size_t start = round_up(block->used, alignment);
+    block->used = start + bytes;
+    return memset(block->data + start, 0, bytes);
+}
+
+void *pool_copy(struct pool *pool, const void *data, size_t size)
+{
+    void *copy = pool_alloc(pool, size, 1);
+    return copy && size ? memcpy(copy, data, size) : copy;
+}
+
+char *pool_strndup(struct pool *pool, const char *text, size_t length)
+{
+    char *copy = pool_alloc(pool, length + 1, 1);
+    return copy && length ? memcpy(copy, text, length) : copy;
+}
+
+char *pool_strdup(struct pool *pool, const char *text)
+{
+    return pool_strndup(pool, text, strlen(text));
+}
+
+void pool_free(struct pool *pool)
+{
+    for (struct pool_block *block = pool->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    *pool = (struct pool){0};
+}

@@ -1,0 +1,25 @@
+/* A graph made ready to run: checked, simplified, its weights packed. It is read-only from then
+ * on, so any number of threads may run it, each with a runner of its own (exec/runner.h). */
+#pragma once
+
+#include "graph/graph.h"
+#include "kernels/isa.h"
+
+/* {0} gives the fastest network. */
+struct network_options {
+    enum isa isa;
+    unsigned disabled_passes; /* bits of enum pass, in exec/passes.h */
+};
+
+/* Takes the graph, also on failure. Call it before other threads exist the first time: without
+ * SIMD kernels it loads OpenBLAS, which is configured through the environment. */
+struct network *network_new(struct graph *graph, const struct network_options *options,
+                            struct error *e);
+void network_free(struct network *network);
+
+/* For its inputs, outputs and metadata. */
+const struct graph *network_graph(const struct network *network);
+/* The memory that its weights take. */
+size_t network_bytes(const struct network *network);
+/* The index of the first largest of `count` > 0 values, found with the network's SIMD kernels. */
+size_t network_argmax(const struct network *network, const float *values, size_t count);
