@@ -1,1 +1,3 @@
-# alas
+libocr_a_SOURCES += \
+	src/mxnet/checkpoint.h \
+	src/zerorpc/server.h
