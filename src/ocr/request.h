@@ -1,0 +1,52 @@
+/* What a client may ask for, and how much. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/options.h"
+
+#define OCR_DEFAULT_MODEL "cnocr"
+
+enum ocr_letter { OCR_LETTER_AUTO, OCR_LETTER_NONE, OCR_LETTER_WHITISH, OCR_LETTER_COLOUR };
+enum ocr_layout { OCR_LAYOUT_UNSET = -1, OCR_LAYOUT_AUTO, OCR_LAYOUT_LINE };
+enum ocr_format { OCR_FORMAT_JSON, OCR_FORMAT_TEXT };
+
+/* Start from ocr_default_options, and set fields through ocr_option_table or directly. A copy
+ * shares the original's texts: that is how the items of a batch inherit. */
+struct ocr_options {
+    const char *model; /* NULL for the front end's default */
+    struct ocr_area {
+        bool given;
+        int x1, y1, x2, y2;
+    } area;
+    struct ocr_letter_option {
+        bool given; /* if not, `compat` decides */
+        enum ocr_letter kind;
+        uint8_t rgb[3];
+    } letter;
+    int threshold;
+    bool luma;
+    enum ocr_layout layout; /* if unset, `compat` decides */
+    const char *alphabet, *pattern;
+    struct text_list choices;
+    bool compat;
+    struct ocr_pixels {
+        int width, height, channels; /* all 0 for an image file */
+    } pixels;
+    enum ocr_format format;
+    bool preview; /* keep the lines as the network saw them */
+};
+
+extern const struct ocr_options ocr_default_options;
+extern const struct option_spec ocr_option_table[];
+
+/* Refusals call these max_pixels, max_columns and so on. */
+struct ocr_limits {
+    size_t max_pixels;  /* of an image */
+    size_t max_columns; /* of a scaled line */
+    size_t max_lines;
+    size_t max_pattern; /* bytes */
+    size_t max_choices;
+};
+
+extern const struct ocr_limits ocr_default_limits;
