@@ -1,0 +1,1 @@
+"""Trains cnocrd's recognisers on lines that it draws itself. See docs/training.md."""

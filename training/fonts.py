@@ -1,0 +1,68 @@
+"""Font faces, and their glyphs as arrays of ink."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from .errors import TrainingError
+
+UNASSIGNED = "\U0010fffe"
+
+
+@dataclass(frozen=True, slots=True)
+class Glyph:
+    """Ink (255 is solid) whose corner lies at left, top from the pen's place on the baseline."""
+
+    ink: NDArray[np.uint8]
+    left: int
+    top: int
+    advance: float
+
+
+class Face(Protocol):
+    def glyph(self, character: str, em: int) -> Glyph | None:
+        """The character at em pixels, or None if the face lacks it."""
+
+
+@dataclass(frozen=True)
+class FontFile:
+    path: Path
+    index: int = 0
+
+    def glyph(self, character: str, em: int) -> Glyph | None:
+        return _glyph(self, character, em)
+
+
+@cache
+def _open(face: FontFile, em: int) -> ImageFont.FreeTypeFont:
+    try:
+        return ImageFont.FreeTypeFont(face.path, em, face.index, layout_engine=ImageFont.Layout.BASIC)
+    except OSError as error:
+        raise TrainingError(f"cannot open face {face.index} of {face.path} as a scalable font: {error}") from None
+
+
+def _rasterise(font: ImageFont.FreeTypeFont, character: str) -> Glyph:
+    left, top, right, bottom = map(int, font.getbbox(character, anchor="ls"))
+    image = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(image).text((-left, -top), character, 255, font, anchor="ls")
+    return Glyph(np.asarray(image), left, top, font.getlength(character))
+
+
+@cache
+def _missing_glyph(face: FontFile, em: int) -> Glyph:
+    return _rasterise(_open(face, em), UNASSIGNED)
+
+
+@lru_cache(maxsize=500_000)
+def _glyph(face: FontFile, character: str, em: int) -> Glyph | None:
+    if character == " ":
+        return Glyph(np.zeros((0, 0), np.uint8), 0, 0, min(max(_open(face, em).getlength(" "), em / 4), em * 0.6))
+    glyph = _rasterise(_open(face, em), character)
+    if not glyph.ink.any() or np.array_equal(glyph.ink, _missing_glyph(face, em).ink):
+        return None
+    return glyph
