@@ -41,6 +41,8 @@ int settings_parse(struct settings *settings, const char *name, const char *text
                    struct error *e);
 int settings_read_environment(struct settings *settings, struct error *e);
 
-/* After the last source: checks the settings against each other, and reads the token. */
+/* The form of the addresses and origins. */
+int settings_check(const struct settings *settings, struct error *e);
+/* After the last source: checks the settings, and reads the token. */
 int settings_finish(struct settings *settings, struct error *e);
 void settings_free(struct settings *settings);
