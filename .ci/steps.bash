@@ -1,0 +1,117 @@
+# The steps of .ci/run. Each runs in the project's root, and fails with its first failing command.
+# shellcheck shell=bash disable=SC2154
+
+ci_packages=(
+    # Linters and sanitizers
+    clang clang-format clang-tidy libclang-rt-dev shellcheck
+    # Peers of the tests
+    chromium haproxy libonnx-testdata prometheus python3-venv strace systemd
+    # Other processors
+    gcc-aarch64-linux-gnu libc6-dev-arm64-cross libc6:arm64 libcmocka-dev:arm64
+    libprotobuf-c-dev:arm64 qemu-user
+    # The package
+    build-essential debhelper lintian man-db scdoc
+)
+
+install_ci_packages() {
+    as_root dpkg --add-architecture arm64
+    install_packages "${build_packages[@]}" "${test_packages[@]}" "${ci_packages[@]}"
+}
+
+tracked() {
+    git -c safe.directory="$root" ls-files -- "$@"
+}
+
+# reads_sample COMMAND...: the command, given `read`'s arguments, must read a sample rightly.
+reads_sample() {
+    local expected text
+    expected=$(awk -F '\t' '$1 == "jp.png" { print $NF }' "$root/samples/expected.tsv")
+    text=$("$@" read --model jp "$root/samples/jp.png")
+    echo "read: $text"
+    [[ -n $text && $text == "$expected" ]]
+}
+
+step_test() {
+    configure_in build --enable-werror
+    scripts/test
+}
+
+step_python() {
+    scripts/python-env --torch
+}
+
+step_lint() {
+    tracked '*.c' '*.h' | xargs clang-format --dry-run --Werror
+    { tracked '*.sh' '*.bash' '*.bats' && tracked | xargs grep -lIE '^#!.*[/ ](ba)?sh$'; } |
+        sort -u | xargs shellcheck -x
+    .venv/bin/ruff check
+    .venv/bin/ruff format --check
+    tracked '*.py' ':!tests/' | xargs .venv/bin/mypy
+}
+
+step_tidy() {
+    tracked '*.c' | xargs -n 8 -P "${JOBS:-$(nproc)}" sh -c 'make -s -C build tidy FILES="$*"' -
+}
+
+step_interop() {
+    CNOCRD=$root/build/cnocrd .venv/bin/pytest -q -rs tests/interop
+}
+
+step_training() {
+    CNOCRD=$root/build/cnocrd PYTHON=$root/.venv/bin/python tests/training/smoke.sh
+}
+
+step_sanitize() {
+    configure_in build-sanitize CC=clang --enable-werror \
+        CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+    make_in build-sanitize
+    make_in build-sanitize check VERBOSE=1 BATS_FLAGS='--filter-tags !uninstrumented'
+}
+
+step_threads() {
+    configure_in build-threads CC=clang CFLAGS='-O2 -g -fsanitize=thread'
+    make_in build-threads
+    CNOCRD=$root/build-threads/cnocrd TSAN_OPTIONS=halt_on_error=1 \
+        bats --filter-tags concurrent tests/integration
+}
+
+step_fuzz() {
+    scripts/fuzz 4
+}
+
+step_distcheck() {
+    make_in build distcheck VERBOSE=1
+}
+
+step_aarch64() {
+    configure_in build-aarch64 --host=aarch64-linux-gnu --disable-program --enable-werror \
+        PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig
+    make_in build-aarch64
+    make_in build-aarch64 check VERBOSE=1 LOG_COMPILER=qemu-aarch64
+}
+
+# A processor without AVX: no newer instruction may have slipped in, and OpenBLAS must take over.
+step_nehalem() {
+    unset OPENBLAS_CORETYPE # it would name the real processor
+    reads_sample qemu-x86_64 -cpu Nehalem build/cnocrd
+    qemu-x86_64 -cpu Nehalem build/cnocrd serve --check
+}
+
+step_deb() {
+    local work
+    work=$(mktemp -d)
+    # shellcheck disable=SC2064
+    trap "rm -rf '$work'" EXIT
+    mkdir "$work/cnocrd"
+    tracked | tar -c -T - | tar -x -C "$work/cnocrd"
+    cd "$work/cnocrd" || return
+    DEB_BUILD_OPTIONS="nocheck parallel=${JOBS:-$(nproc)}" dpkg-buildpackage -b -us -uc
+    lintian --allow-root --fail-on error,warning "$work"/*.changes
+    as_root dpkg -i "$work"/cnocrd_*.deb
+    cd / || return
+    reads_sample /usr/bin/cnocrd
+    /usr/bin/cnocrd serve --check
+    systemd-analyze verify cnocrd.service cnocrd.socket
+    as_root dpkg --purge cnocrd
+    [[ ! -e /usr/bin/cnocrd && ! -e /etc/cnocrd.conf && ! -e /usr/share/cnocrd ]]
+}
