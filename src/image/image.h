@@ -19,6 +19,7 @@ enum { IMAGE_MAX_SIDE = 1 << 26 };
 struct image {
     uint8_t *pixels;
     int width, height, channels;
+    bool padded;   /* the fourth channel is no alpha, only filling */
     size_t stride; /* bytes from one row to the next */
     void *memory;  /* what image_free releases; NULL in a view of someone else's pixels */
 };
@@ -68,7 +69,7 @@ static inline uint8_t *image_row(const struct image *image, int y)
 
 static inline bool image_has_alpha(const struct image *image)
 {
-    return image->channels % 2 == 0;
+    return image->channels % 2 == 0 && !image->padded;
 }
 
 /* The pixels are not set. */
@@ -77,5 +78,6 @@ int image_new(struct image *image, int width, int height, int channels, struct e
 void image_free(struct image *image);
 /* A part of the image, without a copy. The box must lie inside it. */
 struct image image_view(const struct image *image, struct box box);
+void image_fill(const struct image *image, uint8_t value);
 /* Refuses a size that is empty or over the limit. */
 int image_check_size(int64_t width, int64_t height, size_t max_pixels, struct error *e);

@@ -31,7 +31,8 @@ struct lines {
 };
 
 /* Outside compat, the area is clipped to the picture, and a blank has no lines. `out` does not
- * refer to the picture. Fails with BAD_AREA, TOO_LARGE or NO_MEMORY, and then leaves `out` empty. */
+ * refer to the picture. Fails with BAD_AREA, TOO_LARGE or NO_MEMORY, and then leaves `out` empty.
+ */
 int lines_cut(const struct image *picture, const struct line_options *o, struct lines *out,
               struct error *e);
 void lines_free(struct lines *lines);

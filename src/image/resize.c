@@ -1,0 +1,103 @@
+#include "image/resize.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Columns are done a strip at a time: no memory is needed, and loops of a fixed length vectorise.
+ */
+enum { STRIP = 32, WEIGHT_ONE = 2048 };
+
+/* The two source pixels that an output pixel lies between. */
+struct tap {
+    int first, second;
+    int16_t first_weight, second_weight;
+};
+
+struct strip {
+    uint8_t rows[LINE_HEIGHT][STRIP];
+};
+
+/* Every rounding here is OpenCV's; at the edges it treats columns and rows differently. */
+static struct tap tap_at(int index, int from, int to, bool is_column)
+{
+    volatile double scaled = (index + 0.5) * (1.0 / ((double)to / from)); /* no fused multiply */
+    float place = (float)(scaled - 0.5);
+    int i = (int)floorf(place);
+    float f = is_column && (i < 0 || i >= from - 1) ? 0 : place - (float)i;
+    return (struct tap){MIN(MAX(i, 0), from - 1), MIN(MAX(i + 1, 0), from - 1),
+                        (int16_t)rintf((1 - f) * WEIGHT_ONE), (int16_t)rintf(f * WEIGHT_ONE)};
+}
+
+static void scale_row(const uint8_t *row, const struct tap *columns, int16_t *out)
+{
+    for (int x = 0; x < STRIP; x++) {
+        struct tap t = columns[x];
+        out[x] = (int16_t)((row[t.first] * t.first_weight + row[t.second] * t.second_weight) >> 4);
+    }
+}
+
+static void scale_strip(const struct image *grey, const struct tap *rows, int start, int width,
+                        struct strip *restrict out)
+{
+    struct tap columns[STRIP];
+    for (int x = 0; x < STRIP; x++)
+        columns[x] = tap_at(MIN(start + x, width - 1), grey->width, width, true);
+
+    int16_t scaled[2][STRIP]; /* the last even and the last odd row that were needed */
+    int held[2] = {-1, -1};
+    for (int y = 0; y < LINE_HEIGHT; y++) {
+        struct tap t = rows[y];
+        for (int row = t.first; row <= t.second; row++) {
+            if (held[row % 2] != row)
+                scale_row(image_row(grey, row), columns, scaled[row % 2]);
+            held[row % 2] = row;
+        }
+        const int16_t *upper = scaled[t.first % 2], *lower = scaled[t.second % 2];
+        for (int x = 0; x < STRIP; x++)
+            out->rows[y][x] =
+                ((t.first_weight * upper[x] >> 16) + (t.second_weight * lower[x] >> 16) + 2) >> 2;
+    }
+}
+
+static void find_row_taps(const struct image *grey, struct tap *rows)
+{
+    for (int y = 0; y < LINE_HEIGHT; y++)
+        rows[y] = tap_at(y, grey->height, LINE_HEIGHT, false);
+}
+
+size_t resize_width(const struct image *grey)
+{
+    return (size_t)rint((double)LINE_HEIGHT / grey->height * grey->width);
+}
+
+void resize_to_floats(const struct image *grey, int width, float *out)
+{
+    struct tap rows[LINE_HEIGHT];
+    find_row_taps(grey, rows);
+    for (int start = 0; start < width; start += STRIP) {
+        struct strip strip;
+        scale_strip(grey, rows, start, width, &strip);
+        for (int y = 0; y < LINE_HEIGHT; y++) {
+            float values[STRIP];
+            for (int x = 0; x < STRIP; x++)
+                values[x] = (float)strip.rows[y][x] / 255;
+            memcpy(out + (size_t)y * width + start, values,
+                   MIN(width - start, STRIP) * sizeof(float));
+        }
+    }
+}
+
+int resize_to_image(const struct image *grey, int width, struct image *out, struct error *e)
+{
+    if (image_new(out, width, LINE_HEIGHT, 1, e) < 0)
+        return -1;
+    struct tap rows[LINE_HEIGHT];
+    find_row_taps(grey, rows);
+    for (int start = 0; start < width; start += STRIP) {
+        struct strip strip;
+        scale_strip(grey, rows, start, width, &strip);
+        for (int y = 0; y < LINE_HEIGHT; y++)
+            memcpy(image_row(out, y) + start, strip.rows[y], MIN(width - start, STRIP));
+    }
+    return 0;
+}
