@@ -14,7 +14,7 @@ from .fonts import Glyph
 # Each face picks one of a character's forms.
 FORMS = {
     "0": ["0,5 0,0~ 10,0~ 10,10~ 0,10~ 0,5"],
-    "1": ["10,10 10,0 0,2", "10,10 10,0 7,0 0,1.5", "10,10 10,0 0,1", "10,10 10,0 3,1.2"],
+    "1": ["10,10 10,0 0,2", "10,10 10,0 7,0 0,1.5", "10,10 10,0 0,0.7", "10,10 10,0 0,0"],
     "2": ["0,3 0,0~ 10,0~ 10,3.5~ 0,9.5 0,10 10,10", "0,2.5 0,0~ 10,0~ 10,4.2~ 0,6.5~ 0,10 10,10"],
     "3": [
         "0,2.5 0,0~ 10,0~ 10,4.7~ 4,4.7 | 4,4.7 10,4.7~ 10,10~ 0,10~ 0,7",
@@ -23,7 +23,7 @@ FORMS = {
     "4": ["8,10 8,0 6.5,0 0,7.4 10,7.4", "5,0 0,7.5 10,7.5 | 8,4 8,10"],
     "5": ["9.5,0 0.5,0 0,4.6 | 0,4 10,4~ 10,10~ 0,10~ 0,7.3", "10,0 0,0 0,4.3 10,4.3~ 10,10~ 0,10~ 0,7.6"],
     "6": ["10,2.3 10,0~ 0,0~ 0,10~ 10,10~ 10,4.5~ 0,4.5"] * 2 + ["8,0 0,0~ 0,10~ 10,10~ 10,4.3~ 0,4.3"],
-    "7": ["0,0 10,0 3.5,10", "0,2 0,0 10,0 3.5,10", "0,0 10,0 10,1.5 4,10"],
+    "7": ["0,0 10,0 3.5,10", "0,0 10,0 10,1 1,10", "0,2 0,0 10,0 3.5,10", "0,0 10,0 10,1.5 4,10"],
     "8": [
         "5,4.7 0.3,4.7~ 0.3,0~ 9.7,0~ 9.7,4.7~ 0,4.7~ 0,10~ 10,10~ 10,4.7~ 5,4.7",
         "5,4.8 0,3.7 0,0~ 10,0~ 10,3.7 0,5.9 0,10~ 10,10~ 10,5.9 5,4.8",
@@ -44,7 +44,7 @@ FORMS = {
     "M": ["0,10 0,0 5,9 10,0 10,10"],
     "N": ["0,10 0,0 10,10 10,0"],
     "P": ["0,10 0,0 10,0~ 10,5.7~ 0,5.7"],
-    "Q": ["0,5 0,0~ 10,0~ 10,10~ 0,10~ 0,5 | 5.5,8 10,11.8"],
+    "Q": [f"0,5 0,0~ 10,0~ 10,10~ 0,10~ 0,5 | {tail}" for tail in ("5.5,8 10,11.8", "5,10 6,12.5")],
     "R": ["0,10 0,0 10,0~ 10,5.3~ 0,5.3 | 4.5,5.3 10,10"],
     "S": ["10,2.5 10,0~ 0,0~ 0,3.8~ 10,6~ 10,10~ 0,10~ 0,7.4"],
     "T": ["0,0 10,0 | 5,0 5,10"],
@@ -58,7 +58,7 @@ FORMS = {
     "/": ["10,0 0,10", "10,-0.4 0,10.8"],
     "-": ["0,5.8 10,5.8"],
 }
-RELATIVE_WIDTHS = {"1": 0.45, "I": 0.0, ":": 0.0, "-": 0.6, "4": 1.15, "M": 1.6, "W": 1.9, "A": 1.15, "X": 1.1}
+RELATIVE_WIDTHS = {"I": 0.0, ":": 0.0, "-": 0.6, "4": 1.15, "M": 1.6, "W": 1.9, "A": 1.15, "X": 1.1}
 OVERSAMPLING = 4
 CAP_HEIGHT = 0.76
 
@@ -95,11 +95,13 @@ def _glyph(seed: int, character: str, em: int) -> Glyph | None:
         return None
     rng = Random(seed)
     height = CAP_HEIGHT * em * OVERSAMPLING
-    width = height * rng.triangular(0.3, 0.85, 0.42)
-    stem = min(width * rng.uniform(0.14, 0.43), height * 0.26)
+    width = height * (rng.uniform(0.3, 0.6) if rng.random() < 0.7 else rng.uniform(0.6, 1.1))
+    stem = min(width * rng.uniform(0.11, 0.43), height * rng.uniform(0.18, 0.28))
     bar = min(stem * rng.uniform(0.7, 1), height * 0.17)
-    radius, gap = (width - stem) * rng.uniform(0.15, 0.6), height * rng.uniform(0.06, 0.17)
-    inner_width = (width - stem) * RELATIVE_WIDTHS.get(character, 1)
+    radius, gap = (width - stem) * rng.uniform(0.15, 0.6), height * rng.uniform(0.06, 0.2)
+    flag, tabular = rng.uniform(0.12, 0.55), rng.random() < 0.4
+    inner_width = (width - stem) * (flag if character == "1" else RELATIVE_WIDTHS.get(character, 1))
+    cell = width if character == "1" and tabular else inner_width + stem
     form = Random(f"{seed}{character}").choice(FORMS[character])
 
     side = 2 * em * OVERSAMPLING
@@ -111,5 +113,6 @@ def _glyph(seed: int, character: str, em: int) -> Glyph | None:
     nib = cv2.getStructuringElement(rng.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE]), (round(stem) + 1, round(bar) + 1))
     ink = cv2.resize(cv2.dilate(canvas, nib), (2 * em, 2 * em), interpolation=cv2.INTER_AREA).astype(np.uint8)
     left, top, columns, rows = cv2.boundingRect(ink)
-    advance = (inner_width + stem + gap * (1.6 if character in "1:I" else 1)) / OVERSAMPLING
-    return Glyph(ink[top : top + rows, left : left + columns].copy(), left, top - em, advance)
+    advance = (cell + gap * (1.4 if character in "1:I" else 1)) / OVERSAMPLING
+    ink = ink[top : top + rows, left : left + columns].copy()
+    return Glyph(ink, round((advance - columns) / 2), top - em, advance)

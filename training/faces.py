@@ -121,7 +121,7 @@ def _weights(families: Iterable[Family]) -> dict[Face, float]:
     return weights
 
 
-def _boxy(weight: float, count: int = 1000) -> dict[Face, float]:
+def _boxy(weight: float, count: int = 600) -> dict[Face, float]:
     return {BoxyFace(seed): weight / count for seed in range(count)}
 
 
@@ -136,4 +136,4 @@ def latin() -> Urn[Face]:
 
 
 def game_digits() -> Urn[Face]:
-    return Urn(_weights(LATIN + NARROW + _noto(0, 12)) | _boxy(32))
+    return Urn(_weights(LATIN + NARROW + _noto(0, 12)) | _boxy(42))

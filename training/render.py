@@ -140,7 +140,7 @@ def _frame(line: Line, em: int, look: Look, rng: Random) -> tuple[Line, int]:
     share = rng.uniform(0.36, 0.8) if loose else rng.triangular(0.6, 1.06, 0.9)
     rows = round(height / share)
     top -= round((rows - height) * rng.triangular(0, 1))
-    wide = 1.5 if loose and rng.random() < 0.6 else 0.2
+    wide = rng.choice([0.2, 0.2, 1, 1, 3]) if loose else 0.2
     before, after = (round(rows * (rng.uniform(0, wide) * rng.uniform(0.2, 1) - 0.015)) for _ in range(2))
     shift = np.array([[1.0, 0, before - left], [0, 1, -top]])
     ink = cv2.warpAffine(line.ink, shift, (max(width + before + after, rows // 3), rows), flags=cv2.INTER_NEAREST)
@@ -194,6 +194,11 @@ def _add_clutter(ink: Ink, spans: NDArray[np.floating], rng: Random) -> None:
         room = spans[0, 0] if on_left else columns - spans[-1, 1]
         reach = max(0.0, min(float(room) - 1, rows * 0.3))
         y, size = rng.uniform(0, rows), rng.uniform(0.1, 0.5) * rows
+        if kind < 0.7:
+            centre = (0 if on_left else columns - 1, round(y))
+            axes = (round(rng.uniform(0, reach)), round(size))
+            cv2.ellipse(ink, centre, axes, 0, rng.randrange(360), rng.randrange(360), shade)
+            return
         corners = [(0.0, y - size), (rng.uniform(0, reach), y + rng.uniform(-size, size)), (0.0, y + size)]
         points = np.array([(x if on_left else columns - 1 - x, y) for x, y in corners]).round().astype(np.int32)
         cv2.fillPoly(ink, [points], shade)

@@ -120,7 +120,8 @@ def game_number(rng: Random) -> str:
 
 
 def game_digits(rng: Random) -> str:
-    return game_number(rng).replace("O", "")
+    """A bare stroke beside a digit is a 1 far more often than an I."""
+    return re.sub(r"I(?=\d)|(?<=\d)I", "1", game_number(rng).replace("O", ""))
 
 
 def number(rng: Random) -> str:

@@ -83,7 +83,7 @@ class Run:
     def _step(self, batch: Batch, spent: float) -> float:
         pace = min((self.progress.steps + 1) / WARM_UP_STEPS, 1, (1.01 - spent) / 0.75)
         # Frame labels teach from the first step, where CTC would stall. A trace of them keeps characters centred.
-        ctc_share = 0.0 if spent < 0.15 else min(0.95, 0.35 + spent)
+        ctc_share = 0.0 if spent < 0.08 else min(0.95, 0.6 + spent)
         if spent > 0.92:
             self.network.freeze_statistics()
         loss = self.loss(self.network(batch.ink), self.network.head, batch, ctc_share)
