@@ -75,7 +75,8 @@ static char *next_line(char *out, int capacity, void *context)
  * model. */
 static int check_section(const char *section, struct error *e)
 {
-    static const char *const known[] = {"", "cnocrd", "server", "models", "access", "limits", "log"};
+    static const char *const known[] = {"",       "cnocrd", "server", "models",
+                                        "access", "limits", "log"};
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (strcasecmp(section, known[i]) == 0)
             return 0;
@@ -87,13 +88,17 @@ static int check_section(const char *section, struct error *e)
 
 static int set(struct config *c, const char *key, const char *value, struct error *e)
 {
-    if (!option_find(settings_table, key)) {
+    const struct option_spec *spec = option_find(settings_table, key);
+    if (!spec) {
         const char *nearest = option_nearest(settings_table, key);
         if (nearest)
-            return fail(e, ERR_BAD_CONFIG, "unknown setting '%s'; did you mean '%s'?", key, nearest);
+            return fail(e, ERR_BAD_CONFIG, "unknown setting '%s'; did you mean '%s'?", key,
+                        nearest);
         return fail(e, ERR_BAD_CONFIG, "unknown setting '%s'; 'cnocrd serve --help' lists them",
                     key);
     }
+    if (spec->type->takes != TAKES_STRINGS && option_given(&c->target, key))
+        return fail(e, ERR_BAD_CONFIG, "'%s' is already set above; keep one of the two", key);
     size_t length = strlen(value);
     if (is_quote(value[0])) {
         if (length < 2 || value[length - 1] != value[0])
@@ -101,7 +106,7 @@ static int set(struct config *c, const char *key, const char *value, struct erro
         value++;
         length -= 2;
     }
-    if (length == 0 && option_find(settings_table, key)->type == &option_bool)
+    if (length == 0 && spec->type == &option_bool)
         return fail(e, ERR_BAD_CONFIG, "'%s' has no value; write true or false", key);
     return option_set(&c->target, key, value, length, e) < 0 ? -1 : settings_check(c->settings, e);
 }

@@ -228,7 +228,8 @@ void metrics_print(struct metrics *m, const struct setup *setup, const struct qu
     metrics_print_gauge(out, "cnocrd_workers", "Threads that read images.", queue->workers);
     metrics_print_gauge(out, "cnocrd_workers_busy", "Those at work now.", queue->busy_workers);
     print_models(&setup->catalog, out);
-    print_heading(out, "cnocrd_build_info", "gauge", "The version, and the instruction set in use.");
+    print_heading(out, "cnocrd_build_info", "gauge",
+                  "The version, and the instruction set in use.");
     buffer_printf(out, "cnocrd_build_info{isa=\"%s\",version=\"%s\"} 1\n",
                   isa_names[isa_resolve(setup->settings.network.isa)], PACKAGE_VERSION);
     print_process(m, out);

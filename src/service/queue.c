@@ -266,7 +266,8 @@ static int admit(struct queue *q, struct job *job, struct error *e)
     if (q->draining)
         return fail(e, ERR_DRAINING, "the daemon is stopping; try again, or try another");
     /* Jobs that a free worker is about to take are not kept waiting. */
-    size_t free_workers = q->worker_count - MIN(q->unfinished - q->waiting, (size_t)q->worker_count);
+    size_t free_workers =
+        q->worker_count - MIN(q->unfinished - q->waiting, (size_t)q->worker_count);
     if (q->waiting >= q->capacity + free_workers && !job->patient)
         return fail(e, ERR_BUSY, "the queue is full at %zu requests (max_queue); try again shortly",
                     q->capacity);

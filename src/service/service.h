@@ -9,8 +9,8 @@
  *     service_report(service, &report);
  *     setup_release(call->setup);
  *
- * To stop, the daemon calls service_drain and service_wait, then stops each front end: by then
- * every job has finished, and a front end has only replies left to send. */
+ * HTTP stops first, and drains the service as it does. So when another front end is stopped,
+ * every job has finished, and it has only replies left to send. */
 #pragma once
 
 #include "service/job.h"

@@ -40,15 +40,14 @@ static const struct option_type option_mode = {
 
 const struct option_spec settings_table[] = {
     {FIELD(listen), .type = &option_paths, .preset = DEFAULT_LISTEN, .value_name = "ADDRESS",
-     .help = "Where to serve HTTP: HOST:PORT, [IPv6]:PORT or unix:PATH. Port 0 takes a free one. "
-             "May be repeated."},
+     .help = "Where to serve HTTP: HOST:PORT, [IPv6]:PORT or unix:PATH. Port 0 takes a free one."},
     {FIELD(socket_mode), .type = &option_mode, .preset = "0660",
      .help = "Who may connect to a Unix socket, as a file mode."},
     {FIELD(zerorpc), .type = &option_text, .value_name = "ENDPOINT",
      .help = "Also serve ALAS's OCR protocol here, such as tcp://127.0.0.1:22268. It has no "
              "authentication."},
     {FIELD(models), .type = &option_paths, .value_name = "DIR",
-     .help = "A folder of models, searched before the installed ones. May be repeated."},
+     .help = "A folder of models, searched before the installed ones."},
     {FIELD(default_model), .type = &option_text, .preset = OCR_DEFAULT_MODEL, .value_name = "NAME",
      .help = "The model for a request that names none."},
     {FIELD(workers), .type = &option_int, .max = 1024, .preset = "0",
@@ -65,7 +64,7 @@ const struct option_spec settings_table[] = {
              "credential 'token' is used when there is one."},
     {FIELD(cors_origins), .type = &option_texts, .value_name = "ORIGIN",
      .help = "A web origin whose pages may call the daemon, such as https://example.org, or * for "
-             "all. May be repeated."},
+             "all."},
 
     {FIELD(max_body), .type = &option_size, .min = 1, .max = 1024.0 * MIB, .preset = "32MiB",
      .help = "The size of a request's body."},

@@ -8,7 +8,8 @@
 /* The built-in default may be absent, but one that the operator chose is a mistake if it is. */
 static int check_default_model(const struct setup *setup, struct error *e)
 {
-    if (strcmp(setup->settings.default_model, OCR_DEFAULT_MODEL) == 0 || setup_model(setup, NULL, e))
+    if (strcmp(setup->settings.default_model, OCR_DEFAULT_MODEL) == 0 ||
+        setup_model(setup, NULL, e))
         return 0;
     return fail_in(e, "default_model");
 }

@@ -1,0 +1,19 @@
+/* libmicrohttpd's side of a request: takes the headers and the body in, suspends the connection
+ * while a worker has the job, and sends the response. */
+#pragma once
+
+#include <microhttpd.h>
+
+#include "http/connections.h"
+
+/* The state that all requests share. It belongs to the I/O thread. */
+struct gateway {
+    struct connections connections;
+    struct load load;
+    struct sockaddr_storage newcomer; /* the client being passed to MHD_add_connection */
+    bool refuses_new;                 /* requests whose headers arrive from now on */
+    bool refuses_begun;               /* and those whose body is still on its way */
+};
+
+/* It has no socket to listen on and no thread: give it connections, and call MHD_run. */
+struct MHD_Daemon *exchange_start(struct gateway *gateway);
