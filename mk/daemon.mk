@@ -6,7 +6,6 @@ libocr_a_SOURCES += \
 	src/http/connections.c src/http/connections.h \
 	src/http/exchange.c src/http/exchange.h \
 	src/http/json.c src/http/json.h \
-	src/http/listeners.c src/http/listeners.h \
 	src/http/multipart.c src/http/multipart.h \
 	src/http/reading.c src/http/reading.h \
 	src/http/request.c src/http/request.h \
@@ -15,6 +14,7 @@ libocr_a_SOURCES += \
 	src/service/address.c src/service/address.h \
 	src/service/config.c \
 	src/service/job.h \
+	src/service/listeners.c src/service/listeners.h \
 	src/service/memory.c src/service/memory.h \
 	src/service/metrics.c src/service/metrics.h \
 	src/service/queue.c src/service/queue.h \

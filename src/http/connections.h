@@ -3,7 +3,7 @@
 #pragma once
 
 #include "http/call.h"
-#include "http/listeners.h"
+#include "service/listeners.h"
 
 enum phase {
     PHASE_IDLE,      /* between requests */

@@ -1,7 +1,7 @@
 /* The HTTP front end: one thread for all sockets. */
 #pragma once
 
-#include "http/listeners.h"
+#include "service/listeners.h"
 #include "service/service.h"
 
 /* The listeners must stay open until http_stop. SIGPIPE must be ignored. */

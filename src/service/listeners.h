@@ -19,6 +19,10 @@ struct listeners {
     bool inherited;
 };
 
+/* One non-blocking socket, at an address as address_parse takes it. `mode` is for a Unix socket.
+ * If it is `alone`, [::] takes IPv4 too; else it leaves that to a 0.0.0.0 beside it. */
+int listener_open(struct listener *out, const char *text, int mode, bool alone, struct error *e);
+
 /* On failure none is left open. */
 int listeners_open(struct listeners *out, const struct settings *settings, struct error *e);
 /* Also removes the files of the Unix sockets that listeners_open made. */

@@ -1,4 +1,4 @@
-#include "http/listeners.h"
+#include "service/listeners.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -45,11 +45,10 @@ static void switch_on(int fd, int level, int option, bool on)
     setsockopt(fd, level, option, &(int){on}, sizeof(int));
 }
 
-static void add(struct listeners *out, int fd)
+static void describe(struct listener *l, int fd)
 {
     struct sockaddr_storage address = {0};
     getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address});
-    struct listener *l = &out->items[out->count++];
     *l = (struct listener){.fd = fd, .is_unix = address.ss_family == AF_UNIX};
     socket_name(&address, l->name);
     l->is_local = l->is_unix || is_loopback(l->name);
@@ -60,7 +59,7 @@ static void add(struct listeners *out, int fd)
 static int fail_socket(int fd, struct error *e)
 {
     error_format(e, ERR_SYSTEM, "%s%s", strerror(errno),
-                 errno == EADDRINUSE ? "; stop what uses it, or choose another with --listen" : "");
+                 errno == EADDRINUSE ? "; stop what uses it, or choose another address" : "");
     if (fd >= 0)
         close(fd);
     return -1;
@@ -99,7 +98,7 @@ static int listen_at(const struct addrinfo *where, bool alone, struct error *e)
     if (fd < 0)
         return fail_socket(fd, e);
     switch_on(fd, SOL_SOCKET, SO_REUSEADDR, true);
-    if (where->ai_family == AF_INET6) /* alone, [::] takes IPv4 too; else 0.0.0.0 may */
+    if (where->ai_family == AF_INET6)
         switch_on(fd, IPPROTO_IPV6, IPV6_V6ONLY, !alone);
     if (bind(fd, where->ai_addr, where->ai_addrlen) < 0 || listen(fd, SOMAXCONN) < 0)
         return fail_socket(fd, e);
@@ -121,18 +120,25 @@ static int listen_tcp(const struct address *address, bool alone, struct error *e
     return fd;
 }
 
+int listener_open(struct listener *out, const char *text, int mode, bool alone, struct error *e)
+{
+    struct address address;
+    if (address_parse(text, &address, e) < 0)
+        return -1;
+    int fd = address.path ? listen_unix(address.path, mode, e) : listen_tcp(&address, alone, e);
+    if (fd < 0)
+        return fail_in(e, "cannot listen on %s", text);
+    describe(out, fd);
+    return 0;
+}
+
 static int open_named(struct listeners *out, const struct settings *settings, struct error *e)
 {
-    for (size_t i = 0; i < settings->listen.count; i++) {
-        struct address address;
-        if (address_parse(settings->listen.items[i], &address, e) < 0)
+    const struct text_list *list = &settings->listen;
+    for (; out->count < list->count; out->count++)
+        if (listener_open(&out->items[out->count], list->items[out->count], settings->socket_mode,
+                          list->count == 1, e) < 0)
             return -1;
-        int fd = address.path ? listen_unix(address.path, settings->socket_mode, e)
-                              : listen_tcp(&address, settings->listen.count == 1, e);
-        if (fd < 0)
-            return fail_in(e, "cannot listen on %s", settings->listen.items[i]);
-        add(out, fd);
-    }
     return 0;
 }
 
@@ -145,7 +151,7 @@ static int adopt(struct listeners *out, int count, struct error *e)
             return fail(e, ERR_BAD_CONFIG,
                         "systemd passed something other than a listening socket; the socket unit "
                         "needs ListenStream= and Accept=no");
-        add(out, fd);
+        describe(&out->items[out->count++], fd);
     }
     return 0;
 }
