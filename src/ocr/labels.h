@@ -1,6 +1,7 @@
 /* What a model's classes stand for: label_cn.txt, in which line n is class n. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -14,11 +15,20 @@ struct labels {
     uint32_t *code;    /* by class: its code point, or 0 if it is not exactly one character */
     int *by_code;      /* the classes that have a code point, in its order */
     int coded_count;
+    int space; /* its class, or BLANK if there is none */
+    struct label_pair {
+        int label, twin;
+    } * lookalikes; /* in the order of `label` */
+    int lookalike_count;
     struct pool pool;
 };
 
-int labels_parse(struct labels *labels, const char *text, size_t size, struct error *e);
+/* Takes UTF-8 or UTF-16 and any kind of line end. Blank lines at the end are dropped, but for a
+ * line of one space that the model's count of `classes` needs. On failure `labels` is empty. */
+int labels_parse(struct labels *labels, const char *text, size_t size, int classes,
+                 struct error *e);
 void labels_free(struct labels *labels);
 /* The classes whose code points lie from `first` to `last`: a part of `by_code`. A character may
  * have several, since some label files list one twice. */
 const int *labels_between(const struct labels *labels, uint32_t first, uint32_t last, int *count);
+bool labels_have(const struct labels *labels, uint32_t code);

@@ -7,6 +7,9 @@
 #include "exec/runner.h"
 #include "ocr/labels.h"
 
+#define MODEL_FILE "model.onnx"
+#define MODEL_LABEL_FILE "label_cn.txt"
+
 enum { MODEL_HEIGHT = 32 };
 
 struct model {
@@ -21,6 +24,8 @@ struct model {
 
     /* Private. */
     atomic_int references;
+    struct network *own_network;
+    struct labels own_labels;
     struct pool pool;
 };
 
@@ -40,6 +45,11 @@ struct frames {
     int count, classes;
     float *probabilities; /* in the runner's arena, until its next use */
 };
+
+static inline float *frames_at(const struct frames *frames, int index)
+{
+    return frames->probabilities + (size_t)index * frames->classes;
+}
 
 /* `line` is MODEL_HEIGHT rows of `columns` values from 0 (ink) to 1. */
 int model_run(const struct model *model, struct runner *runner, float *line, int columns,

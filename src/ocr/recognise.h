@@ -13,6 +13,9 @@ struct ocr_request {
     const struct ocr_limits *limits;
 };
 
+/* Finds what is wrong with the options whatever the image. Reading checks the same. */
+int ocr_check(const struct ocr_request *request, struct error *e);
+
 /* Reads an image file, or raw pixels if the options say so. Free the result with ocr_result_free;
  * on failure it is left empty. The runner is trimmed afterwards. */
 int ocr_read(const struct ocr_request *request, const void *bytes, size_t size,
@@ -23,5 +26,11 @@ int ocr_read(const struct ocr_request *request, const void *bytes, size_t size,
  * Free the image with image_free. */
 int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options,
                const struct ocr_limits *limits, struct image *image, struct error *e);
+/* The same, but faster if the caller will read only inside `wanted`: other pixels are not set. */
+int ocr_decode_area(const void *bytes, size_t size, const struct ocr_options *options,
+                    struct ocr_area wanted, const struct ocr_limits *limits, struct image *image,
+                    struct error *e);
+/* The area that holds both. If either is not given, it is the whole image. */
+struct ocr_area ocr_area_union(struct ocr_area a, struct ocr_area b);
 int ocr_recognise(const struct ocr_request *request, const struct image *image,
                   struct runner *runner, struct ocr_result *result, struct error *e);

@@ -23,8 +23,8 @@ struct ocr_line {
 
 /* A line as the network saw it: MODEL_HEIGHT rows of grey. */
 struct ocr_preview {
-    int columns;
-    const uint8_t *pixels;
+    const uint8_t *png;
+    size_t size;
 };
 
 enum ocr_match { OCR_NO_CHOICES, OCR_MATCHED, OCR_AMBIGUOUS, OCR_UNMATCHED };

@@ -1,0 +1,60 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/args.h"
+#include "ocr/catalog.h"
+
+struct flags {
+    struct text_list models;
+};
+
+static const struct option_spec flag_table[] = {
+    {OPTION_FIELD(struct flags, models), .type = &option_paths, .value_name = "DIR",
+     .help = "A folder of models, searched before the installed ones."},
+    {0},
+};
+
+static void print_catalog(const struct catalog *catalog)
+{
+    int name_width = (int)strlen("NAME"), folder_width = (int)strlen("FOLDER");
+    for (size_t i = 0; i < catalog->count; i++) {
+        name_width = MAX(name_width, (int)strlen(catalog->models[i]->name));
+        folder_width = MAX(folder_width, (int)strlen(catalog->models[i]->folder));
+    }
+    printf("%-*s  %-8s  %-*s  %7s  %9s\n", name_width, "NAME", "ORIGIN", folder_width, "FOLDER",
+           "CLASSES", "SIZE");
+    for (size_t i = 0; i < catalog->count; i++) {
+        const struct model *model = catalog->models[i];
+        printf("%-*s  %-8s  %-*s  %7d  %5.1f MiB\n", name_width, model->name, model->origin,
+               folder_width, model->folder, model->labels->classes,
+               (double)network_bytes(model->network) / MIB);
+    }
+}
+
+static int run_models(int argc, char **argv, struct error *e);
+
+const struct command command_models = {"models", "Lists the models, after checking each.",
+                                       run_models};
+
+static int run_models(int argc, char **argv, struct error *e)
+{
+    struct flags flags = {0};
+    struct network_options network = {0};
+    struct args args = {
+        .command = &command_models,
+        .details = "SIZE is the memory that a model's weights take once loaded.",
+        .targets = {{.table = flag_table, .values = &flags},
+                    {.table = args_isa, .values = &network}},
+    };
+    struct catalog catalog = {0};
+    int status = args_parse(&args, argc, argv, e);
+    if (status == 0)
+        status = catalog_load(&catalog, &flags.models, &network, e);
+    if (status == 0 && catalog.count == 0)
+        status = fail(e, ERR_UNKNOWN_MODEL, "no model is installed; name a folder with --models");
+    if (status == 0)
+        print_catalog(&catalog);
+    catalog_free(&catalog);
+    args_free(&args);
+    return status;
+}

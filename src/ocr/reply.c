@@ -1,0 +1,169 @@
+#include "ocr/reply.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/utf8.h"
+
+static void put_escaped(struct buffer *out, const char *text)
+{
+    const char *plain = text, *end = text + strlen(text);
+    while (text < end) {
+        uint32_t code;
+        size_t length = utf8_decode(text, end - text, &code);
+        if (length > 0 && code >= ' ' && code != '"' && code != '\\') {
+            text += length;
+            continue;
+        }
+        buffer_append(out, plain, text - plain);
+        if (length == 0)
+            buffer_puts(out, "\\ufffd");
+        else if (code == '\n')
+            buffer_puts(out, "\\n");
+        else
+            buffer_printf(out, code < ' ' ? "\\u%04x" : "\\%c", code);
+        plain = ++text;
+    }
+    buffer_append(out, plain, text - plain);
+}
+
+void reply_string(struct buffer *out, const char *text)
+{
+    buffer_puts(out, "\"");
+    put_escaped(out, text);
+    buffer_puts(out, "\"");
+}
+
+/* Each of these puts some JSON, and then a value. */
+static void put_string(struct buffer *out, const char *before, const char *text)
+{
+    buffer_puts(out, before);
+    reply_string(out, text);
+}
+
+static void put_score(struct buffer *out, const char *before, float score)
+{
+    long units = lroundf(fminf(fmaxf(score, 0), 1) * 10000);
+    char digits[] = "0.0000";
+    digits[0] = (char)('0' + units / 10000);
+    size_t length = sizeof digits - 1;
+    for (size_t i = length - 1; i > 1; i--, units /= 10)
+        digits[i] = (char)('0' + units % 10);
+    while (length > 3 && digits[length - 1] == '0')
+        length--;
+    buffer_puts(out, before);
+    buffer_append(out, digits, length);
+}
+
+static void put_line(struct buffer *out, const struct ocr_line *line)
+{
+    put_string(out, "{\"text\":", line->text);
+    put_score(out, ",\"score\":", line->score);
+    buffer_printf(out, ",\"position\":[[%d,%d],[%d,%d],[%d,%d],[%d,%d]],\"chars\":[", line->x1,
+                  line->y1, line->x2, line->y1, line->x2, line->y2, line->x1, line->y2);
+    for (size_t i = 0; i < line->char_count; i++) {
+        const struct ocr_char *c = &line->chars[i];
+        put_string(out, i ? ",{\"text\":" : "{\"text\":", c->text);
+        put_score(out, ",\"score\":", c->score);
+        buffer_printf(out, ",\"x\":[%d,%d]}", c->x1, c->x2);
+    }
+    buffer_puts(out, "]}");
+}
+
+static void put_match(struct buffer *out, const struct ocr_result *result)
+{
+    static const char *const statuses[] = {
+        [OCR_MATCHED] = "matched", [OCR_AMBIGUOUS] = "ambiguous", [OCR_UNMATCHED] = "none"};
+    put_string(out, ",\"match\":{\"status\":", statuses[result->match]);
+    buffer_puts(out, ",\"candidates\":[");
+    for (size_t i = 0; i < result->candidate_count; i++) {
+        put_string(out, i ? ",{\"text\":" : "{\"text\":", result->candidates[i].text);
+        put_score(out, ",\"score\":", result->candidates[i].score);
+        buffer_puts(out, "}");
+    }
+    buffer_puts(out, "]}");
+}
+
+static void put_base64(struct buffer *out, const uint8_t *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t i = 0; i < size; i += 3) {
+        size_t count = MIN(size - i, 3);
+        uint32_t bits = 0;
+        for (size_t k = 0; k < count; k++)
+            bits |= (uint32_t)bytes[i + k] << (16 - 8 * k);
+        char group[] = "====";
+        for (size_t k = 0; k <= count; k++)
+            group[k] = digits[bits >> (18 - 6 * k) & 63];
+        buffer_append(out, group, 4);
+    }
+}
+
+static void put_previews(struct buffer *out, const struct ocr_result *result)
+{
+    buffer_puts(out, ",\"previews\":[");
+    for (size_t i = 0; i < result->preview_count; i++) {
+        buffer_printf(out, "%s\"data:image/png;base64,", i ? "," : "");
+        put_base64(out, result->previews[i].png, result->previews[i].size);
+        buffer_puts(out, "\"");
+    }
+    buffer_puts(out, "]");
+}
+
+static void open_object(struct buffer *out, const char *file)
+{
+    buffer_puts(out, "{");
+    if (!file)
+        return;
+    put_string(out, "\"file\":", file);
+    buffer_puts(out, ",");
+}
+
+void reply_result(struct buffer *out, const struct ocr_result *result, const char *file)
+{
+    open_object(out, file);
+    put_string(out, "\"model\":", result->model);
+    put_string(out, ",\"origin\":", result->origin);
+    put_string(out, ",\"text\":", result->text);
+    if (*result->text)
+        put_score(out, ",\"score\":", result->score);
+    else
+        buffer_puts(out, ",\"score\":null");
+    buffer_puts(out, ",\"results\":[");
+    for (size_t i = 0; i < result->line_count; i++) {
+        buffer_puts(out, i ? "," : "");
+        put_line(out, &result->lines[i]);
+    }
+    buffer_puts(out, "]");
+    if (result->match != OCR_NO_CHOICES)
+        put_match(out, result);
+    if (result->previews)
+        put_previews(out, result);
+    buffer_puts(out, "}");
+}
+
+void reply_error(struct buffer *out, const struct error *error, const char *file)
+{
+    open_object(out, file);
+    put_string(out, "\"error\":{\"code\":", error_code(error->cause));
+    put_string(out, ",\"message\":", error->text);
+    buffer_puts(out, "}}");
+}
+
+void reply_model(struct buffer *out, const struct model *model, bool with_characters)
+{
+    put_string(out, "{\"name\":", model->name);
+    put_string(out, ",\"origin\":", model->origin);
+    buffer_printf(out, ",\"classes\":%d,\"bytes\":%zu", model->labels->classes,
+                  network_bytes(model->network));
+    if (model->alias_of)
+        put_string(out, ",\"alias_of\":", model->alias_of->name);
+    if (with_characters) {
+        buffer_puts(out, ",\"characters\":\"");
+        for (int label = 1; label < model->labels->classes; label++)
+            if (model->labels->code[label])
+                put_escaped(out, model->labels->text[label]);
+        buffer_puts(out, "\"");
+    }
+    buffer_puts(out, "}");
+}
