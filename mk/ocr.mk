@@ -1,5 +1,6 @@
 libocr_a_SOURCES += \
 	src/base/options.c src/base/options.h src/base/option_types.c \
+	src/cli/args.c src/cli/args.h \
 	src/ocr/catalog.c src/ocr/catalog.h \
 	src/ocr/charset.c src/ocr/charset.h \
 	src/ocr/choices.c src/ocr/choices.h \
@@ -16,4 +17,3 @@ libocr_a_SOURCES += \
 	src/ocr/result.h \
 	src/ocr/viterbi.c src/ocr/viterbi.h
 
-cnocrd_SOURCES += src/cli/args.c src/cli/args.h
