@@ -10,4 +10,10 @@ libocr_a_SOURCES += \
 	src/mxnet/translate.c src/mxnet/translate.h \
 	src/mxnet/views.c \
 	src/onnx/write.c src/onnx/write.h \
-	src/zerorpc/server.h
+	src/zerorpc/alphabets.c src/zerorpc/alphabets.h \
+	src/zerorpc/call.c src/zerorpc/call.h \
+	src/zerorpc/endpoint.c src/zerorpc/endpoint.h \
+	src/zerorpc/event.c src/zerorpc/event.h \
+	src/zerorpc/pickle.c src/zerorpc/pickle.h \
+	src/zerorpc/reading.c src/zerorpc/reading.h \
+	src/zerorpc/server.c src/zerorpc/server.h
