@@ -37,28 +37,16 @@ static struct box box_of(struct ocr_area area)
     return (struct box){area.x1, area.y1, area.x2, area.y2};
 }
 
-struct ocr_area ocr_area_union(struct ocr_area a, struct ocr_area b)
-{
-    struct box both = box_union(box_of(a), box_of(b));
-    return (struct ocr_area){a.given && b.given, both.x1, both.y1, both.x2, both.y2};
-}
-
-int ocr_decode_area(const void *bytes, size_t size, const struct ocr_options *options,
-                    struct ocr_area wanted, const struct ocr_limits *limits, struct image *image,
-                    struct error *e)
+int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options,
+               const struct ocr_limits *limits, struct image *image, struct error *e)
 {
     struct ocr_pixels raw = options->pixels;
     if (raw.channels)
         return image_from_pixels(bytes, size, raw.width, raw.height, raw.channels,
                                  limits->max_pixels, image, e);
-    struct box box = box_of(wanted);
-    return image_decode(bytes, size, limits->max_pixels, wanted.given ? &box : NULL, image, e);
-}
-
-int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options,
-               const struct ocr_limits *limits, struct image *image, struct error *e)
-{
-    return ocr_decode_area(bytes, size, options, (struct ocr_area){0}, limits, image, e);
+    struct box area = box_of(options->area);
+    return image_decode(bytes, size, limits->max_pixels, options->area.given ? &area : NULL, image,
+                        e);
 }
 
 static int cut_lines(const struct ocr_request *request, const struct image *image,
@@ -306,10 +294,9 @@ int ocr_read(const struct ocr_request *request, const void *bytes, size_t size,
              struct runner *runner, struct ocr_result *result, struct error *e)
 {
     *result = (struct ocr_result){0};
-    const struct ocr_options *options = request->options;
     struct image image = {0};
     double start = clock_seconds();
-    if (ocr_decode_area(bytes, size, options, options->area, request->limits, &image, e) < 0)
+    if (ocr_decode(bytes, size, request->options, request->limits, &image, e) < 0)
         return -1;
     double decoded = clock_seconds();
     int status = ocr_recognise(request, &image, runner, result, e);

@@ -22,15 +22,9 @@ int ocr_read(const struct ocr_request *request, const void *bytes, size_t size,
              struct runner *runner, struct ocr_result *result, struct error *e);
 
 /* The two halves of ocr_read, for an image that several requests share, on any threads. Of the
- * options, ocr_decode looks only at `pixels`; raw pixels are not copied, so keep the bytes.
- * Free the image with image_free. */
+ * options, ocr_decode looks at `pixels`, and at `area`: pixels outside it may be left unset. Raw
+ * pixels are not copied, so keep the bytes. Free the image with image_free. */
 int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options,
                const struct ocr_limits *limits, struct image *image, struct error *e);
-/* The same, but faster if the caller will read only inside `wanted`: other pixels are not set. */
-int ocr_decode_area(const void *bytes, size_t size, const struct ocr_options *options,
-                    struct ocr_area wanted, const struct ocr_limits *limits, struct image *image,
-                    struct error *e);
-/* The area that holds both. If either is not given, it is the whole image. */
-struct ocr_area ocr_area_union(struct ocr_area a, struct ocr_area b);
 int ocr_recognise(const struct ocr_request *request, const struct image *image,
                   struct runner *runner, struct ocr_result *result, struct error *e);
