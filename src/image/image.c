@@ -42,6 +42,12 @@ void image_fill(const struct image *image, uint8_t value)
         memset(image_row(image, y), value, (size_t)image->width * image->channels);
 }
 
+void image_copy(const struct image *to, const struct image *from)
+{
+    for (int y = 0; y < to->height; y++)
+        memcpy(image_row(to, y), image_row(from, y), (size_t)to->width * to->channels);
+}
+
 int image_check_size(int64_t width, int64_t height, size_t max_pixels, struct error *e)
 {
     if (width <= 0 || height <= 0)

@@ -57,6 +57,11 @@ static inline struct box box_moved(struct box b, int dx, int dy)
     return (struct box){b.x1 + dx, b.y1 + dy, b.x2 + dx, b.y2 + dy};
 }
 
+static inline struct box box_grown(struct box b, int dx, int dy)
+{
+    return (struct box){b.x1 - dx, b.y1 - dy, b.x2 + dx, b.y2 + dy};
+}
+
 static inline struct box image_box(const struct image *image)
 {
     return (struct box){0, 0, image->width, image->height};
@@ -79,5 +84,7 @@ void image_free(struct image *image);
 /* A part of the image, without a copy. The box must lie inside it. */
 struct image image_view(const struct image *image, struct box box);
 void image_fill(const struct image *image, uint8_t value);
+/* The two have the same size and channels. */
+void image_copy(const struct image *to, const struct image *from);
 /* Refuses a size that is empty or over the limit. */
 int image_check_size(int64_t width, int64_t height, size_t max_pixels, struct error *e);

@@ -15,6 +15,7 @@ struct line_options {
     enum layout layout;
     size_t max_pixels; /* for an area in compat, which is not clipped */
     size_t max_lines;
+    bool reversed; /* for a second try, after `doubtful` */
 };
 
 /* Boxes are in pixels of the picture. */
@@ -28,6 +29,7 @@ struct line {
 struct lines {
     struct line *items;
     size_t count;
+    bool doubtful; /* LETTER_AUTO may have taken an outline or the background for the text */
 };
 
 /* Outside compat, the area is clipped to the picture, and a blank has no lines. `out` does not

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "image/image.h"
+
+/* Whether a grey image is too small for a letter, or shows only flat colour, gradients and noise.
+ */
+bool is_blank(const struct image *grey);

@@ -1,0 +1,128 @@
+#include "image/framing.h"
+
+#include <string.h>
+
+#include "image/histogram.h"
+#include "image/resize.h"
+
+struct box line_frame(const struct text_line *line)
+{
+    int spare = line->height * 100 / 80 - box_height(line->ink);
+    struct box frame = box_grown(line->ink, (line->height * 20 + 99) / 100, spare / 2);
+    frame.y2 += spare % 2;
+    return frame;
+}
+
+/* Copies `part` of the page to its place in `out`, which shows `frame`. */
+static void copy_part(const struct image *grey, struct box part, struct box frame,
+                      const struct image *out)
+{
+    struct image from = image_view(grey, part);
+    struct image to = image_view(out, box_moved(part, -frame.x1, -frame.y1));
+    image_copy(&to, &from);
+}
+
+static const struct run *first_run_from(const struct blobs *blobs, int y)
+{
+    int low = 0, high = blobs->run_count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (blobs->runs[middle].y < y)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return blobs->runs + low;
+}
+
+/* Each run goes with the soft pixels around it, which belong to no other blob. */
+static void erase_strangers(const struct blobs *blobs, int tag, struct box frame,
+                            const struct image *out)
+{
+    const struct run *end = first_run_from(blobs, frame.y2 + 1);
+    for (const struct run *r = first_run_from(blobs, frame.y1 - 1); r < end; r++) {
+        int owner = blobs->items[r->blob].tag;
+        struct box box = {r->x1 - 1, r->y - 1, r->x2 + 1, r->y + 2};
+        box = box_moved(box_intersection(box, frame), -frame.x1, -frame.y1);
+        if (owner != tag && owner != 0 && !box_is_empty(box)) {
+            struct image part = image_view(out, box);
+            image_fill(&part, 255);
+        }
+    }
+}
+
+/* A line may be paler than the rest of its page. */
+static void darken(const struct image *line)
+{
+    struct histogram h = {0};
+    histogram_add_image(&h, line);
+    int ink = histogram_percentile_in(&h, 0, 191, 15);
+    if (ink < 16)
+        return;
+    uint8_t greys[256];
+    for (int v = 0; v < 256; v++)
+        greys[v] = MAX(v - ink, 0) * 255 / (255 - ink);
+    for (int y = 0; y < line->height; y++) {
+        uint8_t *row = image_row(line, y);
+        for (int x = 0; x < line->width; x++)
+            row[x] = greys[row[x]];
+    }
+}
+
+int draw_line(const struct image *grey, const struct page *page, const struct text_line *line,
+              struct image *out, struct error *e)
+{
+    struct box frame = line_frame(line);
+    if (image_new(out, box_width(frame), box_height(frame), 1, e) < 0)
+        return -1;
+    image_fill(out, 255);
+    int fringe = 1 + line->height / 16; /* holds soft edges and the faint ends of strokes */
+    struct box seen = box_intersection(box_grown(line->ink, fringe, fringe), frame);
+    copy_part(grey, box_intersection(seen, image_box(grey)), frame, out);
+    erase_strangers(&page->blobs, line->tag, frame, out);
+    darken(out);
+    return 0;
+}
+
+int copy_frame(const struct image *grey, struct box frame, struct image *out, struct error *e)
+{
+    if (image_new(out, box_width(frame), box_height(frame), 1, e) < 0)
+        return -1;
+    struct box seen = box_intersection(frame, image_box(grey));
+    struct image part = image_view(grey, seen);
+    image_fill(out, border_median(&part, 0));
+    copy_part(grey, seen, frame, out);
+    return 0;
+}
+
+static int block_mean(const struct image *grey, struct box block)
+{
+    uint64_t sum = 0, count = (uint64_t)box_width(block) * box_height(block);
+    for (int y = block.y1; y < block.y2; y++)
+        for (int x = block.x1; x < block.x2; x++)
+            sum += image_row(grey, y)[x];
+    return (int)((sum + count / 2) / MAX(count, 1));
+}
+
+int shrink_tall_line(struct image *grey, struct error *e)
+{
+    const int64_t width = grey->width, height = grey->height;
+    const int factor =
+        (int)(2 * height / (3 * LINE_HEIGHT)); /* leaves 1.5 to 2.25 times the rows */
+    if (factor < 2 || width < factor)
+        return 0;
+    struct image small;
+    if (image_new(&small, (int)(width / factor), (int)(height / factor), 1, e) < 0)
+        return -1;
+    for (int y = 0; y < small.height; y++) {
+        for (int x = 0; x < small.width; x++) {
+            struct box block = {(int)(x * width / small.width), (int)(y * height / small.height),
+                                (int)((x + 1) * width / small.width),
+                                (int)((y + 1) * height / small.height)};
+            image_row(&small, y)[x] = block_mean(grey, block);
+        }
+    }
+    image_free(grey);
+    *grey = small;
+    return 0;
+}

@@ -1,0 +1,21 @@
+/* Counts of 8-bit values. Start from {0}. */
+#pragma once
+
+#include "image/image.h"
+
+struct histogram {
+    uint32_t counts[256];
+};
+
+size_t histogram_count(const struct histogram *h, int from, int to);
+/* The value that `percent` of those in [from, to] do not exceed; `from` if there are none. */
+int histogram_percentile_in(const struct histogram *h, int from, int to, int percent);
+int histogram_percentile(const struct histogram *h, int percent);
+/* The largest value but for `spared` outliers. */
+int histogram_peak(const struct histogram *h, size_t spared);
+/* Otsu's threshold: the last value of the lower class. Values below `floor` count as `floor`. */
+int histogram_split(const struct histogram *h, int floor);
+
+void histogram_add_image(struct histogram *h, const struct image *grey);
+/* The median of one channel along the image's four edges. */
+int border_median(const struct image *image, int channel);

@@ -1,0 +1,94 @@
+#include "image/panels.h"
+
+#include "image/blobs.h"
+
+enum { OTHER_COLOUR = 24, SUDDEN = 32, MIN_HEIGHT = 10 };
+
+static int64_t box_area(struct box b)
+{
+    return (int64_t)box_width(b) * box_height(b);
+}
+
+/* Heavy letters are solid rectangles with holes too, but small, narrow, or with a single hole. */
+static bool has_panel_shape(const struct blob *b, const struct image *picture)
+{
+    int width = box_width(b->box), height = box_height(b->box);
+    float fill = blob_fill(b);
+    bool wide = 2 * width >= 3 * height;
+    if (height < MIN_HEIGHT)
+        return false;
+    if (10 * box_area(b->box) >= 6 * box_area(image_box(picture)) && 10 * width >= 9 * height)
+        return fill >= (wide ? 0.5F : 0.8F);
+    if (wide)
+        return height >= 16 && width >= 36 &&
+               (fill >= 0.9F || (fill >= 0.7F && b->runs >= 2 * height));
+    return MIN(width, height) >= 48 && fill >= 0.88F;
+}
+
+/* Whether `length` pixels in a row or column are all the panel's, with no letter across them. The
+ * ends are spared: corners may be round. */
+static bool is_quiet(const struct image *picture, struct colour paper, int x, int y, bool across,
+                     int length, int corner)
+{
+    struct colour before = {0};
+    for (int i = corner; i < length - corner; i++) {
+        struct colour here = colour_at(picture, across ? x + i : x, across ? y : y + i);
+        if (colour_distance(here, paper) < OTHER_COLOUR ||
+            (i > corner && colour_distance(here, before) >= SUDDEN))
+            return false;
+        before = here;
+    }
+    return true;
+}
+
+static bool has_quiet_sides(const struct image *picture, struct colour paper, struct box outside,
+                            struct box in)
+{
+    int width = box_width(in), height = box_height(in), corner = MIN(width, height) / 2 - 1;
+    return is_quiet(picture, paper, in.x1, in.y1, true, width, MIN(corner, width / 4)) &&
+           is_quiet(picture, paper, in.x1, in.y2 - 1, true, width, MIN(corner, width / 4)) &&
+           (outside.x1 == 0 || is_quiet(picture, paper, in.x1, in.y1, false, height, height / 3)) &&
+           (outside.x2 == picture->width ||
+            is_quiet(picture, paper, in.x2 - 1, in.y1, false, height, height / 3));
+}
+
+static bool overlaps_any(const struct panels *panels, struct box box)
+{
+    for (int i = 0; i < panels->count; i++)
+        if (!box_is_empty(box_intersection(panels->items[i].outside, box)))
+            return true;
+    return false;
+}
+
+static void mark_other_colours(const struct image *picture, struct colour paper,
+                               const struct image *mask)
+{
+    const struct image from = *picture;
+    for (int y = 0; y < from.height; y++) {
+        uint8_t *out = image_row(mask, y);
+        for (int x = 0; x < from.width; x++)
+            out[x] = colour_distance(colour_at(&from, x, y), paper) < OTHER_COLOUR ? 255 : 0;
+    }
+}
+
+void panels_find(const struct image *picture, struct colour paper, const struct image *scratch,
+                 struct panels *out)
+{
+    out->count = 0;
+    struct blobs blobs = {0};
+    struct error too_busy; /* to have panels: it is read as one piece */
+    mark_other_colours(picture, paper, scratch);
+    blobs_find(scratch, 128, &blobs, &too_busy);
+    for (int i = 0; i < blobs.count && out->count < MAX_PANELS; i++) {
+        struct box box = blobs.items[i].box;
+        if (!has_panel_shape(&blobs.items[i], picture) || overlaps_any(out, box))
+            continue;
+        int edge = box_height(box) < 24 ? 1 : 2;
+        struct box inside = box_grown(box, -edge, -edge);
+        inside.x1 = box.x1 == 0 ? 0 : inside.x1;
+        inside.x2 = box.x2 == picture->width ? box.x2 : inside.x2;
+        if (has_quiet_sides(picture, paper, box, inside))
+            out->items[out->count++] = (struct panel){box, inside};
+    }
+    blobs_free(&blobs);
+}
