@@ -17,3 +17,5 @@ libocr_a_SOURCES += \
 	src/zerorpc/pickle.c src/zerorpc/pickle.h \
 	src/zerorpc/reading.c src/zerorpc/reading.h \
 	src/zerorpc/server.c src/zerorpc/server.h
+
+check_PROGRAMS += tests/unit/mxnet tests/unit/zerorpc

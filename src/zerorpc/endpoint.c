@@ -1,7 +1,6 @@
 #include "zerorpc/endpoint.h"
 
 #include <errno.h>
-#include <netdb.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -9,42 +8,27 @@
 #include <zmq.h>
 
 #include "service/address.h"
+#include "service/listeners.h"
 
 #define SCHEME "tcp://"
 
 enum { LINGER_MS = 1000, MESSAGES_BUFFERED = 4 /* for each client */ };
 
-static int parse_endpoint(const char *text, struct address *out, struct error *e)
+/* libzmq could open the socket, but it lists the network interfaces first, and aborts the process
+ * if a sandbox forbids that. */
+static int listen_at(const char *endpoint, struct listener *out, struct error *e)
 {
-    bool has_scheme = strncasecmp(text, SCHEME, strlen(SCHEME)) == 0;
-    if (address_parse(text + (has_scheme ? strlen(SCHEME) : 0), out, e) < 0 || out->path)
+    const char *rest = endpoint;
+    if (strncasecmp(endpoint, SCHEME, strlen(SCHEME)) == 0)
+        rest += strlen(SCHEME);
+    bool anywhere = strncmp(rest, "*:", 2) == 0;
+    char text[512];
+    snprintf(text, sizeof text, "%s%s", anywhere ? "0.0.0.0" : "", rest + anywhere);
+    struct address address;
+    if (address_parse(text, &address, e) < 0 || address.path)
         return fail(e, ERR_BAD_OPTION, "'%s' is no endpoint; write it like tcp://127.0.0.1:22268",
-                    text);
-    if (strcmp(out->host, "*") == 0)
-        snprintf(out->host, sizeof out->host, "0.0.0.0");
-    return 0;
-}
-
-/* libzmq could do this, but it lists the network interfaces first, and aborts the process if a
- * sandbox forbids that. Of a name's addresses, ALAS can reach only the IPv4 one. */
-static int listen_at(const struct address *address, struct error *e)
-{
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV}, *found;
-    hints.ai_family = strchr(address->host, ':') ? AF_INET6 : AF_INET;
-    int code = getaddrinfo(address->host, address->port, &hints, &found);
-    if (code != 0)
-        return fail(e, ERR_SYSTEM, "%s", gai_strerror(code));
-    int fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
-        bind(fd, found->ai_addr, found->ai_addrlen) < 0 || listen(fd, SOMAXCONN) < 0) {
-        error_format(e, ERR_SYSTEM, "%s%s", strerror(errno),
-                     errno == EADDRINUSE ? "; is ALAS's own StartOcrServer on?" : "");
-        if (fd >= 0)
-            close(fd);
-        fd = -1;
-    }
-    freeaddrinfo(found);
-    return fd;
+                    endpoint);
+    return listener_open(out, text, 0, true, e);
 }
 
 static bool set_int(void *socket, int option, int value)
@@ -62,34 +46,25 @@ static bool configure(void *socket, int fd, size_t max_body)
            set_int(socket, ZMQ_TCP_KEEPALIVE, 1) && set_int(socket, ZMQ_USE_FD, fd);
 }
 
-static void announce(void *socket)
-{
-    char name[128] = "";
-    zmq_getsockopt(socket, ZMQ_LAST_ENDPOINT, name, &(size_t){sizeof name});
-    log_info("answering zerorpc on %s", name);
-    if (!strstr(name, "//127.") && !strstr(name, "//[::1]"))
-        log_warning("zerorpc has no authentication: anyone who can reach %s can use it", name);
-}
-
 int endpoint_open(struct endpoint *endpoint, const char *text, const struct settings *settings,
                   struct error *e)
 {
-    struct address address;
-    if (parse_endpoint(text, &address, e) < 0)
+    struct listener listener;
+    if (listen_at(text, &listener, e) < 0)
         return -1;
-    int fd = listen_at(&address, e);
-    if (fd < 0)
-        return fail_in(e, "cannot listen on %s", text);
     endpoint->context = zmq_ctx_new();
     endpoint->socket = endpoint->context ? zmq_socket(endpoint->context, ZMQ_ROUTER) : NULL;
     /* With ZMQ_USE_FD, libzmq takes only the scheme from the address. */
-    if (!endpoint->socket || !configure(endpoint->socket, fd, settings->max_body) ||
+    if (!endpoint->socket || !configure(endpoint->socket, listener.fd, settings->max_body) ||
         zmq_bind(endpoint->socket, SCHEME "127.0.0.1:0") < 0) {
         error_format(e, ERR_SYSTEM, "%s: %s", text, zmq_strerror(zmq_errno()));
-        close(fd);
+        close(listener.fd);
         return -1;
     }
-    announce(endpoint->socket);
+    log_info("answering zerorpc on " SCHEME "%s", listener.name);
+    if (!listener.is_local)
+        log_warning("zerorpc has no authentication: anyone who can reach %s can use it",
+                    listener.name);
     return 0;
 }
 

@@ -52,8 +52,8 @@ static void read_line(const struct call *call, const struct image *line, struct 
         error_format(&outcome->failure, ERR_BAD_IMAGE, "the array is empty");
         return;
     }
-    if (call->reading == READ_NOTHING || (call->alphabet && !*call->alphabet))
-        return; /* the empty alphabet allows no character */
+    if (call->reading == READ_NOTHING)
+        return;
     struct ocr_options options = ocr_default_options;
     options.compat = true;
     options.alphabet = call->alphabet;

@@ -249,7 +249,7 @@ def test_calls_are_counted(server, client):
 
 def test_endpoint_mistakes_stop_the_start(cnocrd, server):
     serve = "serve", "--models", ROOT / "models", "--listen", f"127.0.0.1:{free_port()}"
-    assert "StartOcrServer" in cnocrd(*serve, "--zerorpc", server.endpoint, status=1).stderr
+    assert "zerorpc: cannot listen" in cnocrd(*serve, "--zerorpc", server.endpoint, status=1).stderr
     for wrong in ("tcp://127.0.0.1", "tcp://127.0.0.1:99999", "udp://127.0.0.1:5"):
         assert "is no endpoint" in cnocrd(*serve, "--zerorpc", wrong, status=2).stderr
 
