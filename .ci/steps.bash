@@ -11,6 +11,8 @@ ci_packages=(
     libprotobuf-c-dev:arm64 qemu-user
     # The package
     build-essential debhelper lintian man-db scdoc
+    # Training
+    fonts-dejavu-core
 )
 
 install_ci_packages() {

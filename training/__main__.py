@@ -37,24 +37,58 @@ def _name(argument: str) -> str:
 
 def _add_run_options(command: argparse.ArgumentParser, minutes: float) -> None:
     add = command.add_argument
-    add("-o", "--output", type=Path, required=True, metavar="DIR", help="each model goes to DIR/NAME")
-    add("--minutes", type=_minutes, default=minutes, help=f"how long to train in all (default: {minutes})")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="each model goes to DIR/NAME",
+    )
+    add(
+        "--minutes",
+        type=_minutes,
+        default=minutes,
+        help=f"how long to train in all (default: {minutes})",
+    )
     add("--steps", type=_count, help="train for this many steps instead, which repeats exactly")
-    add("--checkpoint", type=Path, metavar="FILE", help="saved every minute; if it exists, the run resumes from it")
-    add("--export-only", action="store_true", help="export the checkpoint as it is, without training on")
+    add(
+        "--checkpoint",
+        type=Path,
+        metavar="FILE",
+        help="saved every minute; if it exists, the run resumes from it",
+    )
+    add(
+        "--export-only",
+        action="store_true",
+        help="export the checkpoint as it is, without training on",
+    )
     add("--seed", type=int, default=1, help="(default: 1)")
     add("--threads", type=_count, default=1, help="(default: 1)")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python3 -m training", description="Trains models for cnocrd.")
+    parser = argparse.ArgumentParser(
+        prog="python3 -m training", description="Trains models for cnocrd."
+    )
     commands = parser.add_subparsers(dest="recipe", required=True)
     custom = commands.add_parser("custom", help="a model for your own font and characters")
     add = custom.add_argument
     add("name", type=_name, help="the model's name")
-    add("--font", type=recipes.font_file, action="append", required=True, help="FILE, or FILE:N of a .ttc; repeatable")
+    add(
+        "--font",
+        type=recipes.font_file,
+        action="append",
+        required=True,
+        help="FILE, or FILE:N of a .ttc; repeatable",
+    )
     add("--characters", default="", help="the characters to read")
-    add("--text", type=Path, metavar="FILE", help="example lines in UTF-8; their characters are added")
+    add(
+        "--text",
+        type=Path,
+        metavar="FILE",
+        help="example lines in UTF-8; their characters are added",
+    )
     _add_run_options(custom, minutes=3)
     _add_run_options(commands.add_parser("digits", help="the bundled azur_lane"), minutes=25)
     _add_run_options(commands.add_parser("cjk", help="the bundled jp, tw and cnocr"), minutes=100)
@@ -66,13 +100,19 @@ def _examples(path: Path) -> list[str]:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise TrainingError(f"{path} is not UTF-8: save it in that encoding") from None
-    return [" ".join(row.split()) for row in unicodedata.normalize("NFC", text).splitlines() if row.strip()]
+    return [
+        " ".join(row.split())
+        for row in unicodedata.normalize("NFC", text).splitlines()
+        if row.strip()
+    ]
 
 
 def _recipe(args: argparse.Namespace) -> recipes.Recipe:
     if args.recipe == "custom":
         characters = re.sub(r"\s", " ", unicodedata.normalize("NFC", args.characters))
-        return recipes.custom(args.name, args.font, characters, _examples(args.text) if args.text else [])
+        return recipes.custom(
+            args.name, args.font, characters, _examples(args.text) if args.text else []
+        )
     return recipes.digits() if args.recipe == "digits" else recipes.cjk()
 
 

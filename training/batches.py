@@ -29,13 +29,18 @@ class Batch:
 
 
 def lines(recipe: Recipe, rng: Random) -> Iterator[tuple[int, render.Line]]:
-    """Drawn lines, each with the index of its model. A character that the model lacks is drawn but has no label."""
+    """Drawn lines, each with its model's index. Characters that it lacks are drawn unlabelled."""
     alphabets = [set(model.characters) for model in recipe.models]
     while True:
         source = recipe.sources.draw(rng)
         if line := render.draw(source.write(rng), source.faces.draw(rng), source.look, rng):
-            kept = [i for i, character in enumerate(line.text) if character in alphabets[source.model]]
-            yield source.model, render.Line(line.ink, "".join(line.text[i] for i in kept), line.spans[kept])
+            kept = [
+                i for i, character in enumerate(line.text) if character in alphabets[source.model]
+            ]
+            yield (
+                source.model,
+                render.Line(line.ink, "".join(line.text[i] for i in kept), line.spans[kept]),
+            )
 
 
 def batches(recipe: Recipe, rng: Random) -> Iterator[Batch]:
@@ -48,13 +53,18 @@ def batches(recipe: Recipe, rng: Random) -> Iterator[Batch]:
             yield _collate(waiting.pop(width), classes)
 
 
-def label_frames(spans: NDArray[np.float32], targets: list[int], count: int) -> tuple[list[int], list[int]]:
+def label_frames(
+    spans: NDArray[np.float32], targets: list[int], count: int
+) -> tuple[list[int], list[int]]:
     """Each frame's label, and each character's middle frame.
 
-    The middle of a character bears its class, its edges and the gaps are blank, and the rest is left to CTC.
+    A character's middle bears its class, its edges are blank, and the rest is left to CTC.
     """
     frames, centres = [BLANK] * count, []
-    cells = [((left + right) / 2 / FRAME_WIDTH, (right - left) / FRAME_WIDTH) for left, right in spans.tolist()]
+    cells = [
+        ((left + right) / 2 / FRAME_WIDTH, (right - left) / FRAME_WIDTH)
+        for left, right in spans.tolist()
+    ]
     for (middle, width), target in zip(cells, targets, strict=True):
         centres.append(min(max(int(middle), 0), count - 1))
         for frame in range(max(0, int(middle - width)), min(count, int(middle + width) + 2)):

@@ -1,4 +1,4 @@
-"""Made-up typefaces with the boxy, very narrow or very heavy figures of games, which Debian's fonts lack."""
+"""Made-up typefaces with the boxy, narrow or heavy figures of games, which Debian's fonts lack."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,14 +21,19 @@ FORMS = {
         "0,2.5 0,0~ 10,0~ 10,3.6 4.5,4.8 10,6 10,10~ 0,10~ 0,7.5",
     ],
     "4": ["8,10 8,0 6.5,0 0,7.4 10,7.4", "5,0 0,7.5 10,7.5 | 8,4 8,10"],
-    "5": ["9.5,0 0.5,0 0,4.6 | 0,4 10,4~ 10,10~ 0,10~ 0,7.3", "10,0 0,0 0,4.3 10,4.3~ 10,10~ 0,10~ 0,7.6"],
-    "6": ["10,2.3 10,0~ 0,0~ 0,10~ 10,10~ 10,4.5~ 0,4.5"] * 2 + ["8,0 0,0~ 0,10~ 10,10~ 10,4.3~ 0,4.3"],
+    "5": [
+        "9.5,0 0.5,0 0,4.6 | 0,4 10,4~ 10,10~ 0,10~ 0,7.3",
+        "10,0 0,0 0,4.3 10,4.3~ 10,10~ 0,10~ 0,7.6",
+    ],
+    "6": ["10,2.3 10,0~ 0,0~ 0,10~ 10,10~ 10,4.5~ 0,4.5"] * 2
+    + ["8,0 0,0~ 0,10~ 10,10~ 10,4.3~ 0,4.3"],
     "7": ["0,0 10,0 3.5,10", "0,0 10,0 10,1 1,10", "0,2 0,0 10,0 3.5,10", "0,0 10,0 10,1.5 4,10"],
     "8": [
         "5,4.7 0.3,4.7~ 0.3,0~ 9.7,0~ 9.7,4.7~ 0,4.7~ 0,10~ 10,10~ 10,4.7~ 5,4.7",
         "5,4.8 0,3.7 0,0~ 10,0~ 10,3.7 0,5.9 0,10~ 10,10~ 10,5.9 5,4.8",
     ],
-    "9": ["0,7.7 0,10~ 10,10~ 10,0~ 0,0~ 0,5.5~ 10,5.5"] * 2 + ["2,10 10,10~ 10,0~ 0,0~ 0,5.7~ 10,5.7"],
+    "9": ["0,7.7 0,10~ 10,10~ 10,0~ 0,0~ 0,5.5~ 10,5.5"] * 2
+    + ["2,10 10,10~ 10,0~ 0,0~ 0,5.7~ 10,5.7"],
     "A": ["0,10 4.5,0 5.5,0 10,10 | 1.5,7.3 8.5,7.3"],
     "B": ["0,4.7 9.5,4.7~ 9.5,0~ 0,0 0,10 10,10~ 10,4.7~ 0,4.7"],
     "C": ["10,3 10,0~ 0,0~ 0,10~ 10,10~ 10,7"],
@@ -108,10 +113,16 @@ def _glyph(seed: int, character: str, em: int) -> Glyph | None:
     canvas = np.zeros((side, side), np.uint8)
     corner = np.array([stem / 2 + OVERSAMPLING, em * OVERSAMPLING - height + bar / 2])
     scale = np.array([inner_width, height - bar]) / 10
-    strokes = [(_stroke(part, scale, radius) + corner).round().astype(np.int32) for part in form.split("|")]
+    strokes = [
+        (_stroke(part, scale, radius) + corner).round().astype(np.int32) for part in form.split("|")
+    ]
     cv2.polylines(canvas, strokes, False, (255,))
-    nib = cv2.getStructuringElement(rng.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE]), (round(stem) + 1, round(bar) + 1))
-    ink = cv2.resize(cv2.dilate(canvas, nib), (2 * em, 2 * em), interpolation=cv2.INTER_AREA).astype(np.uint8)
+    nib = cv2.getStructuringElement(
+        rng.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE]), (round(stem) + 1, round(bar) + 1)
+    )
+    ink = cv2.resize(
+        cv2.dilate(canvas, nib), (2 * em, 2 * em), interpolation=cv2.INTER_AREA
+    ).astype(np.uint8)
     left, top, columns, rows = cv2.boundingRect(ink)
     advance = (cell + gap * (1.4 if character in "1:I" else 1)) / OVERSAMPLING
     ink = ink[top : top + rows, left : left + columns].copy()

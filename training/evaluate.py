@@ -29,6 +29,7 @@ def evaluate(network: Network, recipe: Recipe) -> None:
             text = "".join(labels[label] for label, _ in itertools.groupby(best))
             if text != line.text:
                 misses.append(f"{line.text!r} as {text!r}")
-        print(f"{model.name}: {1 - len(misses) / LINES_PER_MODEL:.1%} of {LINES_PER_MODEL} damaged lines read exactly")
+        exact = 1 - len(misses) / LINES_PER_MODEL
+        print(f"{model.name}: {exact:.1%} of {LINES_PER_MODEL} damaged lines read exactly")
         if misses:
             print("  misread, for example:", ", ".join(misses[:4]))

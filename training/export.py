@@ -1,13 +1,14 @@
-"""Writes a trained network as a model folder: standard ONNX with float16 weights, and the labels."""
+"""Writes a trained network as a model folder: ONNX with float16 weights, and the labels."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
+
+import onnx
+from onnx import TensorProto, helper, numpy_helper
 
 from .batches import BLANK
 from .network import Layer, Network
@@ -32,7 +33,9 @@ class Graph:
 
     def constant(self, values: Tensor) -> str:
         name = f"constant{len(self.initializers)}"
-        self.initializers.append(numpy_helper.from_array(np.ascontiguousarray(values.detach().numpy()), name))
+        self.initializers.append(
+            numpy_helper.from_array(np.ascontiguousarray(values.detach().numpy()), name)
+        )
         return name
 
     def weights(self, values: Tensor) -> str:
@@ -46,20 +49,30 @@ def _fold(weight: Tensor, norm: nn.BatchNorm1d | nn.BatchNorm2d) -> tuple[Tensor
     """The weight and bias that do the work of a layer and the BatchNorm after it."""
     assert norm.running_mean is not None and norm.running_var is not None
     scale = norm.weight / (norm.running_var + norm.eps).sqrt()
-    return weight * scale.reshape(-1, *[1] * (weight.ndim - 1)), norm.bias - norm.running_mean * scale
+    return weight * scale.reshape(
+        -1, *[1] * (weight.ndim - 1)
+    ), norm.bias - norm.running_mean * scale
 
 
 def _invert(graph: Graph, x: str) -> str:
     """1 - x. With paper at 0, the convolutions' padding is just more margin."""
-    scale, bias, mean, variance = (graph.constant(torch.tensor([value])) for value in (-1.0, 1.0, 0.0, 1 - 1e-5))
+    scale, bias, mean, variance = (
+        graph.constant(torch.tensor([value])) for value in (-1.0, 1.0, 0.0, 1 - 1e-5)
+    )
     return graph.node("BatchNormalization", x, scale, bias, mean, variance, epsilon=1e-5)
 
 
 def _layer(graph: Graph, x: str, layer: Layer) -> str:
     conv = layer.conv
     weight, bias = _fold(conv.weight, layer.norm)
-    geometry: dict[str, Any] = {"kernel_shape": conv.kernel_size, "strides": conv.stride, "pads": conv.padding * 2}
-    y = graph.node("Relu", graph.node("Conv", x, graph.weights(weight), graph.constant(bias), **geometry))
+    geometry: dict[str, Any] = {
+        "kernel_shape": conv.kernel_size,
+        "strides": conv.stride,
+        "pads": conv.padding * 2,
+    }
+    y = graph.node(
+        "Relu", graph.node("Conv", x, graph.weights(weight), graph.constant(bias), **geometry)
+    )
     return graph.node("Concat", x, y, axis=1) if layer.dense else y
 
 
@@ -93,8 +106,12 @@ def to_onnx(network: Network, rows: list[int], model: Model) -> onnx.ModelProto:
     x = _invert(graph, INPUT)
     for layer in network.layers:
         x = _layer(graph, x, layer)
-    x = graph.node("Transpose", graph.node("Squeeze", x, graph.constant(torch.tensor([2]))), perm=[2, 0, 1])
-    x = graph.node("Concat", graph.reshape(x, -1, network.gru.input_size), _gru(graph, x, network.gru), axis=1)
+    x = graph.node(
+        "Transpose", graph.node("Squeeze", x, graph.constant(torch.tensor([2]))), perm=[2, 0, 1]
+    )
+    x = graph.node(
+        "Concat", graph.reshape(x, -1, network.gru.input_size), _gru(graph, x, network.gru), axis=1
+    )
     mix_weight, mix_bias = _fold(network.mix.weight, network.mix_norm)
     head_weight, head_bias = network.head.weight[rows], network.head.bias[rows]
     if len(rows) <= len(mix_weight):
@@ -123,7 +140,11 @@ def export(network: Network, recipe: Recipe, directory: Path) -> None:
     for model in recipe.models:
         folder = directory / model.name
         folder.mkdir(parents=True, exist_ok=True)
-        proto = to_onnx(network, [BLANK, *(classes[character] for character in model.characters)], model)
-        labels = "".join("<space>\n" if character == " " else character + "\n" for character in model.characters)
+        proto = to_onnx(
+            network, [BLANK, *(classes[character] for character in model.characters)], model
+        )
+        labels = "".join(
+            "<space>\n" if character == " " else character + "\n" for character in model.characters
+        )
         (folder / "model.onnx").write_bytes(proto.SerializeToString())
         (folder / "label_cn.txt").write_bytes(labels.encode())

@@ -113,11 +113,15 @@ def _weights(families: Iterable[Family]) -> dict[Face, float]:
     for family in families:
         paths = sorted(path for path in FONTS.glob(f"*type/{family.pattern}") if path.is_file())
         if not paths:
-            raise TrainingError(f"no font matches {family.pattern}: install the Debian package {family.package}")
+            raise TrainingError(
+                f"no font matches {family.pattern}: install the Debian package {family.package}"
+            )
         for path in paths:
             face = FontFile(path, family.face)
             slanted = "Italic" in path.name or "Oblique" in path.name and len(paths) > 1
-            weights[face] = weights.get(face, 0) + family.weight / len(paths) * (0.4 if slanted else 1.3)
+            weights[face] = weights.get(face, 0) + family.weight / len(paths) * (
+                0.4 if slanted else 1.3
+            )
     return weights
 
 
@@ -126,8 +130,10 @@ def _boxy(weight: float, count: int = 600) -> dict[Face, float]:
 
 
 def cjk(model: str) -> Urn[Face]:
-    """A region's own faces, and some of the others': a localised game often keeps its first font."""
-    foreign = [family for other in NOTO_INDEX if other != model for family in _noto(NOTO_INDEX[other], 7)]
+    """A region's own faces and some of the others': a localised game often keeps its font."""
+    foreign = [
+        family for other in NOTO_INDEX if other != model for family in _noto(NOTO_INDEX[other], 7)
+    ]
     return Urn(_weights(_noto(NOTO_INDEX[model], 62) + foreign + REGIONAL[model]))
 
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import ImageFont
 
 from .errors import TrainingError
 
@@ -41,16 +41,19 @@ class FontFile:
 @cache
 def _open(face: FontFile, em: int) -> ImageFont.FreeTypeFont:
     try:
-        return ImageFont.FreeTypeFont(face.path, em, face.index, layout_engine=ImageFont.Layout.BASIC)
+        return ImageFont.FreeTypeFont(
+            face.path, em, face.index, layout_engine=ImageFont.Layout.BASIC
+        )
     except OSError as error:
-        raise TrainingError(f"cannot open face {face.index} of {face.path} as a scalable font: {error}") from None
+        raise TrainingError(
+            f"cannot open face {face.index} of {face.path} as a scalable font: {error}"
+        ) from None
 
 
 def _rasterise(font: ImageFont.FreeTypeFont, character: str) -> Glyph:
-    left, top, right, bottom = map(int, font.getbbox(character, anchor="ls"))
-    image = Image.new("L", (right - left, bottom - top))
-    ImageDraw.Draw(image).text((-left, -top), character, 255, font, anchor="ls")
-    return Glyph(np.asarray(image), left, top, font.getlength(character))
+    mask, (left, top) = font.getmask2(character, "L", anchor="ls")
+    ink = np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1])
+    return Glyph(ink, left, top, font.getlength(character))
 
 
 @cache
@@ -61,7 +64,12 @@ def _missing_glyph(face: FontFile, em: int) -> Glyph:
 @lru_cache(maxsize=500_000)
 def _glyph(face: FontFile, character: str, em: int) -> Glyph | None:
     if character == " ":
-        return Glyph(np.zeros((0, 0), np.uint8), 0, 0, min(max(_open(face, em).getlength(" "), em / 4), em * 0.6))
+        return Glyph(
+            np.zeros((0, 0), np.uint8),
+            0,
+            0,
+            min(max(_open(face, em).getlength(" "), em / 4), em * 0.6),
+        )
     glyph = _rasterise(_open(face, em), character)
     if not glyph.ink.any() or np.array_equal(glyph.ink, _missing_glyph(face, em).ink):
         return None

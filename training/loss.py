@@ -21,7 +21,10 @@ class Loss:
 
     def __call__(self, features: Tensor, head: nn.Linear, batch: Batch, ctc_share: float) -> Tensor:
         rows = self._shortlist(features, head, batch)
-        logits = functional.linear(features, head.weight[rows], head.bias[rows]) + self.handicaps[:, rows][batch.models]
+        logits = (
+            functional.linear(features, head.weight[rows], head.bias[rows])
+            + self.handicaps[:, rows][batch.models]
+        )
         log_p = logits.log_softmax(2)
         frames = batch.frames.flatten()
         frames = torch.where(frames == UNDECIDED, frames, torch.searchsorted(rows, frames))
@@ -29,7 +32,9 @@ class Loss:
         if ctc_share:
             targets = torch.searchsorted(rows, batch.targets)
             frame_counts = torch.full_like(batch.lengths, len(log_p))
-            ctc = functional.ctc_loss(log_p, targets, frame_counts, batch.lengths, reduction="sum", zero_infinity=True)
+            ctc = functional.ctc_loss(
+                log_p, targets, frame_counts, batch.lengths, reduction="sum", zero_infinity=True
+            )
             loss = loss + ctc_share * ctc
         return loss / max(len(batch.targets), 1)
 
@@ -37,7 +42,7 @@ class Loss:
     def _shortlist(self, features: Tensor, head: nn.Linear, batch: Batch) -> Tensor:
         """The batch's own classes and their likeliest rivals, in order.
 
-        The others have next to no probability, and a softmax over all would cost more than the rest of the network.
+        The others have next to no probability, and would cost more than the rest of the network.
         """
         if head.out_features <= SHORTLIST:
             return torch.arange(head.out_features)

@@ -54,9 +54,17 @@ class Network(nn.Module):
             Layer(nn.Conv2d(size.stem, size.upper, 3, 2, 1, bias=False)),
             _dense(size.upper, size.upper_growth),
             _dense(size.upper + size.upper_growth, size.upper_growth),
-            Layer(nn.Conv2d(size.upper + 2 * size.upper_growth, size.lower, (2, 1), (2, 1), bias=False)),
+            Layer(
+                nn.Conv2d(
+                    size.upper + 2 * size.upper_growth, size.lower, (2, 1), (2, 1), bias=False
+                )
+            ),
             _dense(size.lower, size.lower_growth),
-            Layer(nn.Conv2d(size.lower + size.lower_growth, size.column, (4, 3), padding=(0, 1), bias=False)),
+            Layer(
+                nn.Conv2d(
+                    size.lower + size.lower_growth, size.column, (4, 3), padding=(0, 1), bias=False
+                )
+            ),
         )
         self.gru = nn.GRU(size.column, size.memory, bidirectional=True)
         self.mix = nn.Linear(size.column + 2 * size.memory, size.features, bias=False)
@@ -65,13 +73,13 @@ class Network(nn.Module):
         self.layers.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, ink: Tensor) -> Tensor:
-        """From ink [N,1,32,W] to features [T,N,F]. The head is left to the caller, who may need few of its rows."""
+        """From ink [N,1,32,W] to features [T,N,F]. The caller applies the head rows it needs."""
         # With one channel, only the strides tell PyTorch to take its faster channels-last kernels.
         ink = torch.empty_like(ink, memory_format=torch.channels_last).copy_(ink)
         columns = self.layers(ink).squeeze(2).permute(2, 0, 1).contiguous()
         joined = torch.cat([columns, self.gru(columns)[0]], 2)
         features: Tensor = self.mix_norm(self.mix(joined.flatten(0, 1)))
-        return features.unflatten(0, joined.shape[:2])
+        return features.reshape(*joined.shape[:2], -1)
 
     def freeze_statistics(self) -> None:
         """Makes BatchNorm act as it will in the daemon."""

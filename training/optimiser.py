@@ -26,7 +26,11 @@ def _orthogonalise(matrix: Tensor) -> Tensor:
 class Optimiser:
     def __init__(self, network: Network) -> None:
         outer = ("layers.0.", "head.")
-        hidden = {name for name, p in network.named_parameters() if p.ndim > 1 and not name.startswith(outer)}
+        hidden = {
+            name
+            for name, p in network.named_parameters()
+            if p.ndim > 1 and not name.startswith(outer)
+        }
         self.matrices = [p for name, p in network.named_parameters() if name in hidden]
         self.velocities = [torch.zeros(p.shape) for p in self.matrices]
         others = [p for name, p in network.named_parameters() if name not in hidden]
@@ -44,7 +48,9 @@ class Optimiser:
             update = _orthogonalise(velocity.mul(MOMENTUM).add_(weights.grad).flatten(1))
             # Scaled to the size of a typical Adam update.
             scale = 0.2 * max(update.shape) ** 0.5
-            weights.mul_(1 - rate * MATRIX_DECAY).sub_(update.reshape(weights.shape), alpha=rate * scale)
+            weights.mul_(1 - rate * MATRIX_DECAY).sub_(
+                update.reshape(weights.shape), alpha=rate * scale
+            )
 
     def state_dict(self) -> dict[str, Any]:
         return {"adam": self.adam.state_dict(), "velocities": self.velocities}

@@ -58,7 +58,9 @@ def draw(text: str, face: Face, look: Look, rng: Random) -> Line | None:
     if natural_width > WIDTHS[-1] * 1.1:
         return None
     width = min(WIDTHS, key=lambda candidate: abs(candidate - natural_width))
-    ink = _shrink(line.ink, max(2, round(columns * scale * squeeze)), max(2, round(rows * scale)), rng)
+    ink = _shrink(
+        line.ink, max(2, round(columns * scale * squeeze)), max(2, round(rows * scale)), rng
+    )
     ink = _tone(ink, rng)
     if rng.random() < look.cluttered:
         _add_clutter(ink, line.spans * (ink.shape[1] / columns), rng)
@@ -84,11 +86,18 @@ def _typeset(text: str, face: Face, em: int, thicken: int, rng: Random) -> Line 
     if not glyphs:
         return None
     widest = 0.2 if text.isascii() else 0.6
-    tracking = em * (rng.uniform(-0.035, 0.07) if rng.random() < 0.9 else rng.uniform(0, widest)) + thicken * 0.8
+    tracking = (
+        em * (rng.uniform(-0.035, 0.07) if rng.random() < 0.9 else rng.uniform(0, widest))
+        + thicken * 0.8
+    )
     pen, places, spans = float(em), [], []
     for glyph in glyphs:
         places.append(max(0, round(pen) + glyph.left))
-        advance = glyph.advance if glyph.ink.size else glyph.advance * rng.uniform(0.9, 1.5) + max(tracking, 0)
+        advance = (
+            glyph.advance
+            if glyph.ink.size
+            else glyph.advance * rng.uniform(0.9, 1.5) + max(tracking, 0)
+        )
         spans.append((pen, pen + advance))
         pen += advance + tracking + rng.uniform(-0.012, 0.012) * em
     above = max(em, *(-glyph.top for glyph in glyphs)) + em // 4
@@ -117,7 +126,7 @@ def _stroke(ink: Ink, thicken: int, rng: Random) -> Ink:
         return _dilate(ink, reach, reach) - ink * np.float32(rng.uniform(0.45, 1))
     if effect < 0.06:
         shadow = np.roll(_blur(ink, 1.5), (rng.randint(0, 3), rng.randint(0, 3)), (0, 1))
-        return np.maximum(ink, shadow * np.float32(rng.uniform(0.2, 0.6)))
+        return np.asarray(np.maximum(ink, shadow * rng.uniform(0.2, 0.6)), np.float32)
     return ink
 
 
@@ -128,7 +137,11 @@ def _slant(line: Line, rng: Random) -> Line:
     shear = rng.uniform(0.1, 0.28) if rng.random() < 0.6 else 0.0
     tilt = 0.0 if shear else rng.uniform(-4, 4) / columns
     matrix = np.array([[1, -shear, shear * rows * 0.6], [tilt, 1, -tilt * columns / 2]])
-    return Line(np.asarray(cv2.warpAffine(line.ink, matrix, (columns, rows)), np.float32), line.text, line.spans)
+    return Line(
+        np.asarray(cv2.warpAffine(line.ink, matrix, (columns, rows)), np.float32),
+        line.text,
+        line.spans,
+    )
 
 
 def _frame(line: Line, em: int, look: Look, rng: Random) -> tuple[Line, int]:
@@ -141,10 +154,16 @@ def _frame(line: Line, em: int, look: Look, rng: Random) -> tuple[Line, int]:
     rows = round(height / share)
     top -= round((rows - height) * rng.triangular(0, 1))
     wide = rng.choice([0.2, 0.2, 1, 1, 3]) if loose else 0.2
-    before, after = (round(rows * (rng.uniform(0, wide) * rng.uniform(0.2, 1) - 0.015)) for _ in range(2))
+    before, after = (
+        round(rows * (rng.uniform(0, wide) * rng.uniform(0.2, 1) - 0.015)) for _ in range(2)
+    )
     shift = np.array([[1.0, 0, before - left], [0, 1, -top]])
-    ink = cv2.warpAffine(line.ink, shift, (max(width + before + after, rows // 3), rows), flags=cv2.INTER_NEAREST)
-    return Line(np.asarray(ink, np.float32), line.text, line.spans + np.float32(before - left)), height
+    ink = cv2.warpAffine(
+        line.ink, shift, (max(width + before + after, rows // 3), rows), flags=cv2.INTER_NEAREST
+    )
+    return Line(
+        np.asarray(ink, np.float32), line.text, line.spans + np.float32(before - left)
+    ), height
 
 
 def _shrink(ink: Ink, width: int, height: int, rng: Random) -> Ink:
@@ -159,7 +178,10 @@ def _tone(ink: Ink, rng: Random) -> Ink:
     if rng.random() < 0.6:
         strokes = ink[ink > 0.1]
         typical = float(strokes.mean()) if strokes.size else 1.0
-        floor, ceiling = rng.uniform(0, 0.75) * typical, rng.uniform(0.75, 1.0) if rng.random() < 0.5 else 1.0
+        floor, ceiling = (
+            rng.uniform(0, 0.75) * typical,
+            rng.uniform(0.75, 1.0) if rng.random() < 0.5 else 1.0,
+        )
         ink = np.clip((ink - floor) / max(ceiling - floor, 0.2), 0, 1)
     elif rng.random() < 0.5:
         ink = ink ** rng.uniform(0.65, 1.4)
@@ -172,7 +194,9 @@ def _clouds(ink: Ink, rng: Random) -> Ink:
     """Smooth noise from 0 to 1, the size of the line."""
     rows, columns = ink.shape
     cells = rng.randint(2, 5)
-    coarse = np.random.default_rng(rng.getrandbits(32)).random((cells, 2 + cells * columns // rows // 2), np.float32)
+    coarse = np.random.default_rng(rng.getrandbits(32)).random(
+        (cells, 2 + cells * columns // rows // 2), np.float32
+    )
     return _resize(coarse, columns, rows, cv2.INTER_LINEAR)
 
 
@@ -183,11 +207,15 @@ def _add_clutter(ink: Ink, spans: NDArray[np.floating], rng: Random) -> None:
     kind = rng.random()
     if kind < 0.3:
         y = rng.choice([0, 0, 1, rows - 2, rows - 1, rows - 1])
-        start, end = (0, columns) if rng.random() < 0.5 else sorted(rng.randrange(columns) for _ in range(2))
+        start, end = (
+            (0, columns) if rng.random() < 0.5 else sorted(rng.randrange(columns) for _ in range(2))
+        )
         cv2.line(ink, (start, y), (end, y), shade)
     elif kind < 0.55:
         for _ in range(rng.randint(1, 4)):
-            x, y = rng.choice([(rng.randrange(columns), rng.choice([0, rows - 1])), (0, rng.randrange(rows))])
+            x, y = rng.choice(
+                [(rng.randrange(columns), rng.choice([0, rows - 1])), (0, rng.randrange(rows))]
+            )
             cv2.circle(ink, (rng.choice([x, columns - 1 - x]), y), rng.randint(0, 1), shade, -1)
     else:
         on_left = rng.random() < 0.5
@@ -199,22 +227,36 @@ def _add_clutter(ink: Ink, spans: NDArray[np.floating], rng: Random) -> None:
             axes = (round(rng.uniform(0, reach)), round(size))
             cv2.ellipse(ink, centre, axes, 0, rng.randrange(360), rng.randrange(360), shade)
             return
-        corners = [(0.0, y - size), (rng.uniform(0, reach), y + rng.uniform(-size, size)), (0.0, y + size)]
-        points = np.array([(x if on_left else columns - 1 - x, y) for x, y in corners]).round().astype(np.int32)
+        corners = [
+            (0.0, y - size),
+            (rng.uniform(0, reach), y + rng.uniform(-size, size)),
+            (0.0, y + size),
+        ]
+        points = (
+            np.array([(x if on_left else columns - 1 - x, y) for x, y in corners])
+            .round()
+            .astype(np.int32)
+        )
         cv2.fillPoly(ink, [points], shade)
 
 
 def _add_noise(ink: Ink, rng: Random) -> Ink:
     if rng.random() < 0.12:
-        paper = np.maximum(_clouds(ink, rng) - rng.uniform(0, 0.6), 0) * (rng.uniform(0.1, 0.55) * float(ink.max()))
+        paper = np.maximum(_clouds(ink, rng) - rng.uniform(0, 0.6), 0) * (
+            rng.uniform(0.1, 0.55) * float(ink.max())
+        )
         ink = ink + paper * (1 - ink)
     if rng.random() < 0.08:
         ink = ink + rng.uniform(0, 0.65) * (1 - ink)
     if rng.random() < 0.12:
         grain = np.random.default_rng(rng.getrandbits(32)).standard_normal(ink.shape, np.float32)
-        ink = ink + grain * (rng.uniform(0.01, 0.1) * float(np.ptp(ink))) * (ink if rng.random() < 0.5 else 0.6)
+        ink = ink + grain * (rng.uniform(0.01, 0.1) * float(np.ptp(ink))) * (
+            ink if rng.random() < 0.5 else 0.6
+        )
     ink = np.clip(ink, 0, 1)
     if rng.random() < 0.08:
-        _, jpeg = cv2.imencode(".jpg", (ink * 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, rng.randint(35, 90)])
+        _, jpeg = cv2.imencode(
+            ".jpg", (ink * 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, rng.randint(35, 90)]
+        )
         ink = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), np.float32) / np.float32(255)
     return ink.astype(np.float32)

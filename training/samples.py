@@ -11,8 +11,8 @@ EM = 26
 MARGIN = 4
 SAMPLES = [
     ("jp.png", "jp", "研究開始"),
-    ("tw.png", "tw", "歡迎來到臺灣"),
-    ("cnocr.png", "cnocr", "今天天气很好"),
+    ("tw.png", "tw", "歡迎光臨"),
+    ("cnocr.png", "cnocr", "欢迎使用"),
     ("digits.png", "azur_lane", "47113"),
     ("counter.png", "azur_lane", "14/15"),
     ("timer.png", "azur_lane", "01:30:00"),
@@ -34,7 +34,9 @@ def main() -> None:
     directory.mkdir(parents=True, exist_ok=True)
     for name, model, text in SAMPLES:
         draw(text, model).save(directory / name, optimize=True)
-    (directory / "expected.tsv").write_text("".join("\t".join(row) + "\n" for row in SAMPLES), encoding="utf-8")
+    (directory / "expected.tsv").write_text(
+        "".join("\t".join(row) + "\n" for row in SAMPLES), encoding="utf-8"
+    )
 
 
 if __name__ == "__main__":

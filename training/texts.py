@@ -1,4 +1,4 @@
-"""What the training lines say: real words by flattened frequency, numbers, and random characters."""
+"""What the training lines say: words by flattened frequency, numbers, and random characters."""
 
 import itertools
 import re
@@ -17,8 +17,11 @@ T = TypeVar("T")
 Writer = Callable[[Random], str]
 
 # Rime's list prefers older forms, which Big5's common characters lack or Taiwan seldom uses.
-TAIWAN_FORMS = str.maketrans("爲裏着羣衆啓綫麪喫牀峯僞鉢污祕脣癡竈鷄衞", "為裡著群眾啟線麵吃床峰偽缽汙秘唇痴灶雞衛")
-PARTICLES = "の の の を を に に は が と で へ も から まで する します しました して した です ません ください された できる".split()
+TAIWAN_FORMS = str.maketrans(
+    "爲裏着羣衆啓綫麪喫牀峯僞鉢污祕脣癡竈鷄衞", "為裡著群眾啟線麵吃床峰偽缽汙秘唇痴灶雞衛"
+)
+PARTICLES = [*"のののををににはがとでへも", "から", "まで", "する", "します", "しました", "して"]
+PARTICLES += ["した", "です", "ません", "ください", "された", "できる"]
 BRACKETS = ["「」", "『』", "【】", "（）", "《》", "〈〉", "“”", "‘’", "()", "[]"]
 ASCII_BRACKETS = ["()", "()", "[]", '""', "''", "<>", "{}"]
 
@@ -57,7 +60,10 @@ def japanese_words() -> dict[str, float]:
 
 
 def simplified_words() -> dict[str, float]:
-    rows = (row.split() for row in _rows("/usr/lib/python3/dist-packages/jieba/dict.txt", "python3-jieba"))
+    rows = (
+        row.split()
+        for row in _rows("/usr/lib/python3/dist-packages/jieba/dict.txt", "python3-jieba")
+    )
     return {row[0]: int(row[1]) ** 0.6 for row in rows if len(row[0]) <= 5}
 
 
@@ -76,7 +82,9 @@ def english_words() -> Urn[str]:
     """The word list, weighted by how often EDICT's glosses use each word."""
     glosses = re.sub(r"\([^)]*\)", "", " ".join(_edict()))
     counts = Counter(re.findall("[a-z]+", glosses))
-    words = [word for word in _rows("/usr/share/dict/american-english", "wamerican") if word.isascii()]
+    words = [
+        word for word in _rows("/usr/share/dict/american-english", "wamerican") if word.isascii()
+    ]
     return Urn({word: counts[word] ** 0.6 + (0.05 if "'" in word else 0.4) for word in words})
 
 
@@ -103,17 +111,29 @@ def game_number(rng: Random) -> str:
         return _integer(rng, rng.choice([2, 4, 6, 8]))
     if kind < 0.50:
         longest = rng.choice([2, 2, 3, 5])
-        return _integer(rng, longest) + rng.choice(["/", "/", "/", "/", " / "]) + _integer(rng, longest)
+        return (
+            _integer(rng, longest)
+            + rng.choice(["/", "/", "/", "/", " / "])
+            + _integer(rng, longest)
+        )
     if kind < 0.61:
-        return ":".join(_digits(rng, 2) for _ in range(rng.choice([2, 3, 3])))[rng.random() < 0.15 :]
+        return ":".join(_digits(rng, 2) for _ in range(rng.choice([2, 3, 3])))[
+            rng.random() < 0.15 :
+        ]
     if kind < 0.66:
         return _integer(rng, 2) + "-" + _integer(rng, 2)
     if kind < 0.74:
         return f"{_capitals(rng, 1)}-{_digits(rng, 3)}-{_capitals(rng, 3)}"
     if kind < 0.86:
-        return _capitals(rng, 4) + rng.choice(["", "", "", " ", ": ", ":", "-"]) + _integer(rng, rng.choice([1, 2, 5]))
+        return (
+            _capitals(rng, 4)
+            + rng.choice(["", "", "", " ", ": ", ":", "-"])
+            + _integer(rng, rng.choice([1, 2, 5]))
+        )
     if kind < 0.93:
-        return " ".join(english_words().draw(rng).upper().replace("'", "") for _ in range(rng.randint(1, 2)))
+        return " ".join(
+            english_words().draw(rng).upper().replace("'", "") for _ in range(rng.randint(1, 2))
+        )
     if kind < 0.95:
         return f"{int(_digits(rng, rng.randint(4, 9))):,}"
     return "".join(rng.choices(charsets.GAME_DIGITS, k=rng.choice([1, 2, 3, 5, 8, 16])))
@@ -135,13 +155,16 @@ def number(rng: Random) -> str:
             f"{value}.{_digits(rng, rng.randint(1, 2))}",
             rng.choice(["+", "-", "x", "×", "$", "#", "Lv.", "No.", "v"]) + value,
             _integer(rng, 2) + rng.choice(["%", "%", "%", "s", "h", "mm", "kg", "MB", "℃", "°"]),
-            rng.choice("-/.").join([str(rng.randint(1950, 2060)), _digits(rng, 2), _digits(rng, 2)]),
+            rng.choice("-/.").join(
+                [str(rng.randint(1950, 2060)), _digits(rng, 2), _digits(rng, 2)]
+            ),
         ]
     )
 
 
 def english(rng: Random) -> str:
-    case = rng.choices([str, string.capwords, str.capitalize, str.upper], [2, 4, 3, 1.5])[0]
+    cases: list[Callable[[str], str]] = [str, string.capwords, str.capitalize, str.upper]
+    case = rng.choices(cases, [2, 4, 3, 1.5])[0]
     words = []
     for _ in range(rng.choice([1, 1, 2, 2, 2, 3, 3, 4])):
         word, kind = english_words().draw(rng), rng.random()
@@ -156,12 +179,14 @@ def english(rng: Random) -> str:
         words.append(word)
     words = case(" ".join(words)).split()
     if rng.random() < 0.3:
-        words.insert(rng.randint(0, len(words)), number(rng) if rng.random() < 0.5 else _capitals(rng, 3))
+        words.insert(
+            rng.randint(0, len(words)), number(rng) if rng.random() < 0.5 else _capitals(rng, 3)
+        )
     return " ".join(words)
 
 
 class Phrases:
-    """Short runs of Chinese or Japanese words, with the odd mark, number or Latin tag among them."""
+    """Short runs of Chinese or Japanese words, with the odd mark, number or Latin tag."""
 
     def __init__(self, characters: str, words: Mapping[str, float], particles: list[str]) -> None:
         known = set(characters)
@@ -197,7 +222,14 @@ class Phrases:
         if kind < 0.08:
             return word + rng.choice(self.marks)
         if kind < 0.16:
-            tag = rng.choice([_integer(rng, 3), number(rng), _capitals(rng, 4), _capitals(rng, 1) + _integer(rng, 1)])
+            tag = rng.choice(
+                [
+                    _integer(rng, 3),
+                    number(rng),
+                    _capitals(rng, 4),
+                    _capitals(rng, 1) + _integer(rng, 1),
+                ]
+            )
             return word + tag if rng.random() < 0.6 else tag + word
         if kind < 0.38 and self.particles:
             return word + rng.choice(self.particles)

@@ -1,5 +1,6 @@
 """The training loop, its schedule and its checkpoints."""
 
+import pickle
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -27,7 +28,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Budget:
-    """The length of the whole run, resumed parts included. Only a run measured in steps repeats exactly."""
+    """The length of the whole run, resumed parts included. Only steps repeat exactly."""
 
     minutes: float
     steps: int | None = None
@@ -58,9 +59,15 @@ class Run:
         partial.replace(path)
 
     def resume(self, path: Path) -> None:
-        state = torch.load(path, weights_only=True)
-        if state["shape"] != self._shape():
-            raise TrainingError(f"{path} is a run with other characters or another size: delete it or name another")
+        try:
+            state = torch.load(path, weights_only=True)
+            shape = state["shape"]
+        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError):
+            raise TrainingError(f"{path} is not a checkpoint: name another file") from None
+        if shape != self._shape():
+            raise TrainingError(
+                f"{path} is a run with other characters or another size: delete it or name another"
+            )
         self.network.load_state_dict(state["network"])
         self.optimiser.load_state_dict(state["optimiser"])
         self.progress = Progress(**state["progress"])
@@ -74,7 +81,10 @@ class Run:
             started = time.monotonic()
             losses.append(self._step(next(stream), spent))
             self.progress.seconds += time.monotonic() - started
-            if self.progress.seconds - reported > REPORT_SECONDS or budget.share_spent(self.progress) >= 1:
+            if (
+                self.progress.seconds - reported > REPORT_SECONDS
+                or budget.share_spent(self.progress) >= 1
+            ):
                 self._report(budget, sum(losses) / len(losses))
                 reported, losses = self.progress.seconds, []
                 if checkpoint:
@@ -82,13 +92,14 @@ class Run:
 
     def _step(self, batch: Batch, spent: float) -> float:
         pace = min((self.progress.steps + 1) / WARM_UP_STEPS, 1, (1.01 - spent) / 0.75)
-        # Frame labels teach from the first step, where CTC would stall. A trace of them keeps characters centred.
+        # Frame labels teach from the first step, where CTC would stall.
+        # A trace of them stays, to keep each character at its place in the line.
         ctc_share = 0.0 if spent < 0.08 else min(0.95, 0.6 + spent)
         if spent > 0.92:
             self.network.freeze_statistics()
         loss = self.loss(self.network(batch.ink), self.network.head, batch, ctc_share)
         self.network.zero_grad()
-        loss.backward()
+        torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0)
         self.optimiser.step(pace)
         self.progress.steps += 1
@@ -97,8 +108,9 @@ class Run:
 
     def _report(self, budget: Budget, loss: float) -> None:
         progress = self.progress
+        spent = min(budget.share_spent(progress), 1)
         print(
-            f"{min(budget.share_spent(progress), 1):4.0%}  {progress.seconds / 60:5.1f} min  step {progress.steps}"
+            f"{spent:4.0%}  {progress.seconds / 60:5.1f} min  step {progress.steps}"
             f"  {progress.characters:,} characters  loss {loss:.4f}",
             flush=True,
         )
