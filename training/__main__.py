@@ -91,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_run_options(custom, minutes=3)
     _add_run_options(commands.add_parser("digits", help="the bundled azur_lane"), minutes=25)
-    _add_run_options(commands.add_parser("cjk", help="the bundled jp, tw and cnocr"), minutes=100)
+    _add_run_options(commands.add_parser("cjk", help="the bundled jp, tw and cnocr"), minutes=110)
     return parser
 
 

@@ -196,15 +196,17 @@ class Phrases:
             for character in filter(uses.__contains__, word):
                 uses[character] += weight
         mean = sum(uses.values()) / len(uses)
-        self.words = Urn(words)
-        self.letters = Urn({c: min(use / mean, 1) ** 0.4 + 0.25 for c, use in uses.items()})
+        # The commonest characters are soon learnt, so a word counts for more by its rarest one.
+        rarity = {c: min(max(use / mean, 0.15), 8) ** -0.4 for c, use in uses.items()}
+        self.words = Urn({w: n * max(rarity.get(c, 0.5) for c in w) for w, n in words.items()})
+        self.letters = Urn({c: min(use / mean, 0.5) ** 0.4 + 0.5 for c, use in uses.items()})
         self.marks = [c for c in characters if not c.isalnum() and not c.isascii()]
         self.brackets = [pair for pair in BRACKETS if known.issuperset(pair)]
         self.particles = particles
 
     def __call__(self, rng: Random) -> str:
         length = rng.choice([1, 2, 2, 3, 4, 4, 4, 5, 6, 7, 8, 11])
-        if rng.random() < 0.33:
+        if rng.random() < 0.42:
             return "".join(self.letters.draw(rng) for _ in range(length))
         text = ""
         while len(text) < length:
