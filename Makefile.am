@@ -19,8 +19,6 @@ BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = LICENSE
 
-include mk/exec.mk
-
 if PROGRAM
 noinst_LIBRARIES += libocr.a
 libocr_a_SOURCES =
@@ -34,3 +32,5 @@ include mk/daemon.mk
 include mk/alas.mk
 include mk/tools.mk
 endif
+
+include mk/exec.mk

@@ -6,8 +6,51 @@ libexec_a_SOURCES += \
 	src/base/macros.h \
 	src/base/pool.c src/base/pool.h \
 	src/base/utf8.c src/base/utf8.h \
+	src/exec/fold.c \
+	src/exec/fuse.c \
+	src/exec/memory.c \
+	src/exec/network.c src/exec/network.h \
+	src/exec/passes.c src/exec/passes.h \
+	src/exec/place.c \
+	src/exec/plan.c src/exec/plan.h \
+	src/exec/runner.c src/exec/runner.h \
+	src/exec/steps.c src/exec/steps.h \
+	src/exec/strips.c src/exec/strips.h \
+	src/exec/task.c \
 	src/graph/graph.c src/graph/graph.h \
-	src/graph/tensor.c src/graph/tensor.h
+	src/graph/npy.c src/graph/npy.h \
+	src/graph/tensor.c src/graph/tensor.h \
+	src/kernels/blas.c src/kernels/blas.h \
+	src/kernels/isa.c src/kernels/isa.h \
+	src/kernels/kernels.h \
+	src/kernels/matrix.c src/kernels/matrix.h \
+	src/kernels/winograd.c src/kernels/winograd.h \
+	src/onnx/message.c src/onnx/message.h \
+	src/onnx/read.c src/onnx/read.h \
+	src/ops/arguments.c src/ops/arguments.h \
+	src/ops/batchnorm.c src/ops/batchnorm.h \
+	src/ops/binary.c src/ops/binary.h \
+	src/ops/cast.c \
+	src/ops/constant.c \
+	src/ops/conv.c src/ops/conv.h \
+	src/ops/conv_run.c \
+	src/ops/gather.c \
+	src/ops/manual.c src/ops/manual.h \
+	src/ops/op.h \
+	src/ops/pad.c \
+	src/ops/pool.c \
+	src/ops/product.c src/ops/product.h \
+	src/ops/recurrent.c src/ops/recurrent.h \
+	src/ops/recurrent_run.c \
+	src/ops/reduce.c \
+	src/ops/reshape.c \
+	src/ops/slice.c \
+	src/ops/softmax.c src/ops/softmax.h \
+	src/ops/table.c src/ops/table.h \
+	src/ops/unary.c src/ops/unary.h \
+	src/ops/view.c src/ops/view.h \
+	src/ops/walk.c src/ops/walk.h \
+	src/ops/window.c src/ops/window.h
 
 nodist_libexec_a_SOURCES = src/onnx/schema.pb-c.c src/onnx/schema.pb-c.h
 BUILT_SOURCES += $(nodist_libexec_a_SOURCES)
@@ -17,3 +60,43 @@ src/onnx/schema.pb-c.c: src/onnx/schema.proto
 	$(AM_V_GEN)$(MKDIR_P) src/onnx && \
 		$(PROTOC_C) -I$(srcdir)/src/onnx --c_out=src/onnx $(srcdir)/src/onnx/schema.proto
 src/onnx/schema.pb-c.h: src/onnx/schema.pb-c.c
+
+# One source for the kernels, built once for each instruction set. Only these objects get -m flags.
+SIMD_SOURCES = \
+	src/kernels/simd/channels.c \
+	src/kernels/simd/gemm.c \
+	src/kernels/simd/rows.c \
+	src/kernels/simd/table.c \
+	src/kernels/simd/tile.h \
+	src/kernels/simd/vec.h \
+	src/kernels/simd/vec_avx2.h \
+	src/kernels/simd/vec_avx512.h \
+	src/kernels/simd/vec_neon.h \
+	src/kernels/simd/vec_parts.h \
+	src/kernels/simd/vec_portable.h \
+	src/kernels/simd/winograd.c
+
+noinst_LIBRARIES += libportable.a
+libportable_a_SOURCES = $(SIMD_SOURCES)
+libportable_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_portable.h"'
+EXEC_LIBS += libportable.a
+
+if X86_64
+noinst_LIBRARIES += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(SIMD_SOURCES)
+libavx2_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_avx2.h"' -mavx2 -mfma
+libavx512_a_SOURCES = $(SIMD_SOURCES)
+libavx512_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_avx512.h"' -mavx512f -mfma
+EXEC_LIBS += libavx2.a libavx512.a
+endif
+
+if AARCH64
+noinst_LIBRARIES += libneon.a
+libneon_a_SOURCES = $(SIMD_SOURCES)
+libneon_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_neon.h"'
+EXEC_LIBS += libneon.a
+endif
+
+if PROGRAM
+cnocrd_SOURCES += src/cli/bench.c src/cli/run.c
+endif

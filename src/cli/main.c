@@ -16,13 +16,13 @@ static const struct command *const commands[] = {
 
     // &command_models,
 
-    // &command_run,
+    &command_run,
 
     // &command_convert,
 
     // &command_export_c,
 
-    // &command_bench,
+    &command_bench,
     NULL,
 };
 

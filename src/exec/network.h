@@ -8,7 +8,8 @@
 /* {0} gives the fastest network. */
 struct network_options {
     enum isa isa;
-    unsigned disabled_passes; /* bits of enum pass, in exec/passes.h */
+    unsigned disabled_passes;      /* bits of enum pass, in exec/passes.h */
+    const struct kernels *kernels; /* if set, in place of the isa's */
 };
 
 /* Takes the graph, also on failure. Call it before other threads exist the first time: without
@@ -16,6 +17,10 @@ struct network_options {
 struct network *network_new(struct graph *graph, const struct network_options *options,
                             struct error *e);
 void network_free(struct network *network);
+
+/* For a graph that takes weights as inputs: before network_new, turns those inputs into constants.
+ * `inputs` has a tensor for each input; those that are used up are moved out of it. */
+int network_bind_weights(struct graph *graph, struct tensor *inputs, struct error *e);
 
 /* For its inputs, outputs and metadata. */
 const struct graph *network_graph(const struct network *network);

@@ -12,3 +12,15 @@ int runner_run(struct runner *runner, const struct network *network, const struc
                struct tensor *outputs, struct error *e);
 /* Gives the pages that only an outsized run needed back to the system; else it costs nothing. */
 void runner_trim(struct runner *runner);
+
+/* What the last run did, for benchmarks. */
+struct task_profile {
+    const char *node, *op;
+    struct shape shape;
+    double flops, seconds;
+};
+
+/* Makes later runs time each of their tasks. */
+void runner_start_profile(struct runner *runner);
+/* False past the last task. */
+bool runner_profile(const struct runner *runner, size_t task, struct task_profile *out);

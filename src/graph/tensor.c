@@ -100,7 +100,7 @@ void tensor_free(struct tensor *tensor)
     tensor->data = NULL;
 }
 
-int64_t tensor_integer(const struct tensor *tensor, size_t index)
+int64_t tensor_integer(const struct tensor *tensor, ptrdiff_t index)
 {
     if (tensor->type == DTYPE_INT32)
         return ((const int32_t *)tensor->data)[index];

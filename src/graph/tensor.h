@@ -45,4 +45,4 @@ size_t tensor_bytes(const struct tensor *tensor);
 int tensor_alloc(struct tensor *tensor, struct error *e);
 void tensor_free(struct tensor *tensor);
 /* An element of an int32 or int64 tensor. */
-int64_t tensor_integer(const struct tensor *tensor, size_t index);
+int64_t tensor_integer(const struct tensor *tensor, ptrdiff_t index);
