@@ -10,7 +10,7 @@ ci_packages=(
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross libc6:arm64 libcmocka-dev:arm64
     libprotobuf-c-dev:arm64 qemu-user
     # The package
-    build-essential debhelper lintian man-db scdoc
+    build-essential debhelper lintian man-db
     # Training
     fonts-dejavu-core
 )
