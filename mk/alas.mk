@@ -18,4 +18,5 @@ libocr_a_SOURCES += \
 	src/zerorpc/reading.c src/zerorpc/reading.h \
 	src/zerorpc/server.c src/zerorpc/server.h
 
+cnocrd_SOURCES += src/cli/convert.c
 check_PROGRAMS += tests/unit/mxnet tests/unit/zerorpc

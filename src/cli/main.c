@@ -18,7 +18,7 @@ static const struct command *const commands[] = {
 
     &command_run,
 
-    // &command_convert,
+    &command_convert,
 
     // &command_export_c,
 
