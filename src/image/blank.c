@@ -7,8 +7,9 @@
 enum {
     MIN_HEIGHT = 4,
     MIN_WIDTH = 3,
-    MIN_CONTRAST = 6,    /* less is banding or dither */
-    FAINT_CONTRAST = 32, /* noise that JPEG or scaling has smeared stays below this */
+    MIN_BEND = 12,   /* less is banding or dither; a stroke bends by twice its contrast */
+    FAINT_BEND = 28, /* noise that JPEG or scaling has smeared stays below this */
+    MODEST_BEND = 100,
     OUTLIERS = 3,
 };
 
@@ -56,17 +57,24 @@ static bool is_featureless(const struct image *grey, int dx, int dy)
     struct texture t = {0};
     measure(grey, dx, dy, reach, &t);
     int sharpest = histogram_peak(&t.bends, OUTLIERS);
-    if (sharpest < MIN_CONTRAST)
+    if (sharpest < MIN_BEND)
         return true;
 
-    /* Noise is everywhere, and nothing stands out of it. So it is with dense text too; but there,
-     * near pixels are more alike than far ones. */
+    /* Noise is everywhere, with steps of all sizes, and nothing stands out of it. */
     int steepest = histogram_peak(&t.steps, OUTLIERS);
-    bool even = steepest <= 6 * histogram_percentile(&t.steps, 75) &&
-                steepest <= 16 * histogram_percentile(&t.steps, 50);
-    bool grainy = spread(t.leap_squares, t.leap_sum, t.count) <
-                  1.3 * spread(t.step_squares, t.step_sum, t.count);
-    return even && (grainy || sharpest < FAINT_CONTRAST);
+    size_t level = t.steps.counts[0], small = histogram_count(&t.steps, 1, (steepest + 1) / 2);
+    if (steepest > 5 * histogram_percentile(&t.steps, 90) || 2 * small < t.count - level)
+        return false;
+    /* So it is with dense text; but that has plain paper between its strokes, and its near pixels
+     * are more alike than far ones. The stronger the contrast, the more it takes to overrule it. */
+    double plain = (double)level / (double)t.count;
+    double likeness = spread(t.leap_squares, t.leap_sum, t.count) /
+                      (spread(t.step_squares, t.step_sum, t.count) + 1);
+    if (sharpest < FAINT_BEND)
+        return plain < 0.7;
+    if (sharpest < MODEST_BEND)
+        return likeness < 1.5 && plain < (likeness < 1.2 ? 0.6 : 0.35);
+    return likeness < 1.2 && plain < 0.35;
 }
 
 bool is_blank(const struct image *grey)

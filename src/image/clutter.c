@@ -6,9 +6,9 @@
 #include "image/histogram.h"
 
 enum {
-    INK_THRESHOLD = 170,
+    INK_THRESHOLD = 180,
     WIRY = 32, /* no letter is this many times as long as its strokes are thick */
-    FRAME_SUSPECT = 1,
+    TAG_HOLLOW = 1,
 };
 
 static bool is_wiry(const struct blob *b, int length)
@@ -16,50 +16,91 @@ static bool is_wiry(const struct blob *b, int length)
     return (float)length > WIRY * blob_stroke(b);
 }
 
+static bool is_upright_bar(const struct blob *b)
+{
+    return box_height(b->box) > 8 * box_width(b->box);
+}
+
+static bool is_surely_letter(const struct blob *b)
+{
+    return b->tag != TAG_CLUTTER && !blob_is_mark(b) && !is_upright_bar(b) &&
+           !is_wiry(b, box_height(b->box));
+}
+
 /* Tall blobs weigh most, so that neither specks nor the small parts of letters decide. */
 static struct type_size measure_type(const struct blobs *blobs)
 {
-    enum { STEPS = 4 }; /* to a pixel of stroke */
+    enum { STEPS = 4, MAX_WEIGHT = 1024 }; /* steps to a pixel of stroke */
+    const struct blob *end = blobs->items + blobs->count;
+    int unit = 1;
+    for (const struct blob *b = blobs->items; b < end; b++)
+        if (is_surely_letter(b))
+            unit = MAX(unit, 1 + box_height(b->box) / 256);
     struct histogram heights = {0}, strokes = {0};
-    int tallest = 0;
-    for (const struct blob *b = blobs->items; b < blobs->items + blobs->count; b++)
-        if (b->tag != TAG_CLUTTER && !blob_is_mark(b) && !is_wiry(b, box_height(b->box)))
-            tallest = MAX(tallest, box_height(b->box));
-    const int unit = 1 + tallest / 256;
-    for (const struct blob *b = blobs->items; b < blobs->items + blobs->count; b++) {
-        int height = box_height(b->box);
-        if (b->tag == TAG_CLUTTER || blob_is_mark(b) || is_wiry(b, height))
+    for (const struct blob *b = blobs->items; b < end; b++) {
+        if (!is_surely_letter(b))
             continue;
-        heights.counts[height / unit] += MIN(height, 1024);
-        strokes.counts[MIN((int)(blob_stroke(b) * STEPS) / unit, 255)] += MIN(height, 1024);
+        int height = box_height(b->box), weight = MIN(height, MAX_WEIGHT);
+        heights.counts[height / unit] += weight;
+        strokes.counts[MIN((int)(blob_stroke(b) * STEPS) / unit, 255)] += weight;
     }
     return (struct type_size){unit * histogram_percentile(&heights, 70),
                               (float)(unit * histogram_percentile(&strokes, 50)) / STEPS};
 }
 
-/* A frame keeps to the edge of its box. So does the outside of 回, but that is square and sturdy.
- */
-static void tag_frames(struct blobs *blobs)
+/* Tags the blobs that keep to the edges of their boxes. */
+static void tag_hollow(struct blobs *blobs)
 {
-    for (struct blob *b = blobs->items; b < blobs->items + blobs->count; b++) {
-        int width = box_width(b->box), height = box_height(b->box);
-        float stroke = blob_stroke(b);
-        bool oblong = 2 * width > 3 * height && (float)width > 16 * stroke &&
-                      (float)height > 7 * stroke && height >= 12 && 2 * b->longest_run > width;
-        if (oblong || is_wiry(b, MIN(width, height)))
-            b->tag = FRAME_SUSPECT;
-    }
+    for (struct blob *b = blobs->items; b < blobs->items + blobs->count; b++)
+        b->tag =
+            box_height(b->box) >= 12 && 3 * b->longest_run > box_width(b->box) ? TAG_HOLLOW : 0;
     for (const struct run *r = blobs->runs; r < blobs->runs + blobs->run_count; r++) {
         struct blob *b = &blobs->items[r->blob];
-        if (b->tag != FRAME_SUSPECT)
+        if (b->tag != TAG_HOLLOW)
             continue;
         int edge = MIN(box_width(b->box), box_height(b->box)) / 4;
         struct box run = {r->x1, r->y, r->x2, r->y + 1};
-        if (!box_is_empty(box_intersection(run, box_grown(b->box, -edge, -edge))))
+        if (boxes_meet(run, box_grown(b->box, -edge, -edge)))
             b->tag = 0;
     }
+}
+
+/* The tallest letter inside the blob, among the first few that start below its top; or NULL. */
+static const struct blob *content_of(const struct blobs *blobs, const struct blob *outer)
+{
+    enum { LOOKED_AT = 64 };
+    const struct blob *found = NULL;
+    const struct blob *end = outer + MIN(LOOKED_AT, blobs->items + blobs->count - outer);
+    for (const struct blob *b = outer + 1; b < end && b->box.y1 < outer->box.y2; b++) {
+        bool inside =
+            b->box.x1 > outer->box.x1 && b->box.x2 < outer->box.x2 && b->box.y2 < outer->box.y2;
+        if (inside && !blob_is_mark(b) && (!found || box_height(b->box) > box_height(found->box)))
+            found = b;
+    }
+    return found;
+}
+
+/* The outside of 回 or 国 is hollow too, but square, well filled, and drawn with the same pen. */
+static bool is_frame(const struct blobs *blobs, const struct blob *b)
+{
+    int width = box_width(b->box), height = box_height(b->box);
+    float stroke = blob_stroke(b);
+    if (is_wiry(b, MIN(width, height)) ||
+        (2 * width > 3 * height && (float)width > 16 * stroke && (float)height > 7 * stroke))
+        return true;
+    const struct blob *content = content_of(blobs, b);
+    if (!content || 4 * b->runs < 6 * height) /* a frame has two sides */
+        return false;
+    return 5 * MAX(width, height) > 7 * MIN(width, height) ||
+           blob_stroke(content) > 1.6F * stroke ||
+           (10 * box_width(content->box) < 3 * width && 2 * box_height(content->box) < height);
+}
+
+static void tag_frames(struct blobs *blobs)
+{
+    tag_hollow(blobs);
     for (struct blob *b = blobs->items; b < blobs->items + blobs->count; b++)
-        b->tag = b->tag == FRAME_SUSPECT ? TAG_CLUTTER : 0;
+        b->tag = b->tag == TAG_HOLLOW && is_frame(blobs, b) ? TAG_CLUTTER : 0;
 }
 
 static bool is_ink(const struct image *grey, int x, int y)
@@ -122,13 +163,16 @@ static bool erase_rules(const struct image *grey, const struct blobs *blobs, str
 static bool is_rule(const struct blob *b, struct type_size type, const struct image *grey)
 {
     int width = box_width(b->box), height = box_height(b->box);
-    if (height > 8 * width)
-        return type.height ? height > 2 * type.height : is_wiry(b, height);
+    if (is_upright_bar(b) && !type.height)
+        return is_wiry(b, height);
+    if (is_upright_bar(b))
+        return 10 * height > (height == grey->height ? 16 : 22) * type.height;
     if (!blob_is_mark(b))
         return false;
+    bool across = width == grey->width;
     if (type.height)
-        return width > 4 * type.height;
-    return width > (width == grey->width ? 12 : 25) * height;
+        return 2 * width > (across ? 5 : 8) * type.height;
+    return width > (across ? 12 : 25) * height;
 }
 
 static bool is_clutter(const struct blob *b, struct type_size type, const struct image *grey)

@@ -19,7 +19,14 @@ int find_text_blobs(const struct image *grey, struct blobs *out, struct type_siz
 /* Whether it is a dot or a level stroke, whose height says nothing of the size of the type. */
 static inline bool blob_is_mark(const struct blob *b)
 {
-    int height = box_height(b->box);
-    return height < 5 ||
-           ((float)height <= 2.6F * blob_stroke(b) && 3 * box_width(b->box) >= 2 * height);
+    int width = box_width(b->box), height = box_height(b->box);
+    bool plump = (float)height <= 2.6F * blob_stroke(b) && 3 * width >= 2 * height;
+    bool slanted = 2 * width >= 3 * height && 4 * b->runs <= 5 * height;
+    bool with_serifs = width >= 3 * height && 2 * b->runs <= 5 * height;
+    return height < 5 || plump || slanted || with_serifs;
+}
+
+static inline bool blob_is_dot(const struct blob *b)
+{
+    return blob_is_mark(b) && 2 * box_width(b->box) <= 3 * box_height(b->box) + 2;
 }

@@ -7,8 +7,8 @@
 
 struct box line_frame(const struct text_line *line)
 {
-    int spare = line->height * 100 / 80 - box_height(line->ink);
-    struct box frame = box_grown(line->ink, (line->height * 20 + 99) / 100, spare / 2);
+    int spare = line->height * 100 / 76 - box_height(line->ink);
+    struct box frame = box_grown(line->ink, (line->height * 25 + 99) / 100, spare / 2);
     frame.y2 += spare % 2;
     return frame;
 }

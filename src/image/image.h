@@ -44,6 +44,11 @@ static inline struct box box_intersection(struct box a, struct box b)
     return (struct box){MAX(a.x1, b.x1), MAX(a.y1, b.y1), MIN(a.x2, b.x2), MIN(a.y2, b.y2)};
 }
 
+static inline bool boxes_meet(struct box a, struct box b)
+{
+    return !box_is_empty(box_intersection(a, b));
+}
+
 /* The smallest box that holds both; an empty one adds nothing. */
 static inline struct box box_union(struct box a, struct box b)
 {

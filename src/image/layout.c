@@ -4,17 +4,18 @@
 
 #include "image/clutter.h"
 
-enum { MIN_TEXT_HEIGHT = 5, MERGE_ROUNDS = 4, MAX_COLUMN_DEPTH = 6 };
+enum { MIN_TEXT_HEIGHT = 5, FEW = 5, MERGE_ROUNDS = 4, MAX_COLUMN_DEPTH = 6 };
 
 /* Blobs at about one height: a line, or a slice of one such as the dots over its i's. */
 struct band {
     struct blob **first, **end;
-    struct box box;
+    struct box box; /* without its dots, which may be specks, unless it has only dots */
+    bool only_dots;
     int64_t area;
-    int letters;       /* blobs that are no marks */
-    int tallest;       /* blob */
-    double size_sum;   /* of glyph_size, weighted by area */
-    double stroke_sum; /* likewise */
+    int letters;          /* blobs that are no marks */
+    int tallest, largest; /* blob; glyph_size */
+    double size_sum;      /* of glyph_size, weighted by area */
+    double stroke_sum;    /* likewise */
 };
 
 struct grouping {
@@ -61,23 +62,47 @@ static int glyph_size(const struct blob *b)
     return one_part || blob_is_mark(b) ? MAX(width, height) : height;
 }
 
-static struct band band_of(struct blob **first, struct blob **end)
+/* `next` holds the blobs that follow the band's in the list. */
+static void absorb(struct band *band, const struct band *next)
 {
-    struct band band = {.first = first, .end = end};
-    for (struct blob **b = first; b < end; b++) {
-        band.box = box_union(band.box, (*b)->box);
-        band.area += (*b)->area;
-        band.letters += !blob_is_mark(*b);
-        band.tallest = MAX(band.tallest, box_height((*b)->box));
-        band.size_sum += (double)(*b)->area * glyph_size(*b);
-        band.stroke_sum += (double)(*b)->area * blob_stroke(*b);
-    }
-    return band;
+    if (band->only_dots == next->only_dots)
+        band->box = box_union(band->box, next->box);
+    else if (band->only_dots)
+        band->box = next->box;
+    band->only_dots &= next->only_dots;
+    band->end = next->end;
+    band->area += next->area;
+    band->letters += next->letters;
+    band->tallest = MAX(band->tallest, next->tallest);
+    band->largest = MAX(band->largest, next->largest);
+    band->size_sum += next->size_sum;
+    band->stroke_sum += next->stroke_sum;
 }
 
+static struct band band_of(struct blob **item)
+{
+    const struct blob *b = *item;
+    return (struct band){.first = item,
+                         .end = item + 1,
+                         .box = b->box,
+                         .only_dots = blob_is_dot(b),
+                         .area = b->area,
+                         .letters = !blob_is_mark(b),
+                         .tallest = box_height(b->box),
+                         .largest = glyph_size(b),
+                         .size_sum = (double)b->area * glyph_size(b),
+                         .stroke_sum = (double)b->area * blob_stroke(b)};
+}
+
+static int blob_count(const struct band *b)
+{
+    return (int)(b->end - b->first);
+}
+
+/* The size of its type. A few blobs may be the parts of one glyph. */
 static double band_size(const struct band *b)
 {
-    return b->size_sum / (double)b->area;
+    return blob_count(b) <= FEW ? b->largest : b->size_sum / (double)b->area;
 }
 
 static double band_stroke(const struct band *b)
@@ -90,29 +115,73 @@ static int gap_between(const struct band *upper, const struct band *lower)
     return lower->box.y1 - upper->box.y2;
 }
 
-/* Whether the bands are slices of one line. */
+/* A close row of dashes or dots. */
+static bool is_broken_rule(const struct band *b)
+{
+    return b->letters == 0 && blob_count(b) > FEW && box_height(b->box) <= b->tallest + 1 &&
+           box_width(b->box) < 3 * blob_count(b) * band_size(b);
+}
+
+/* Two bands that may be slices of one line. */
+struct pair {
+    const struct band *heavy, *light;
+    struct box box;
+    int gap, heavy_height, light_height;
+};
+
+/* As in 三, こ, = and 品. */
+static bool form_square_glyphs(const struct pair *p)
+{
+    int width = box_width(p->box), height = box_height(p->box);
+    double size = band_size(p->heavy);
+    bool complete = p->heavy->letters > 2 && p->heavy_height >= 0.9 * size;
+    double tallest = p->heavy->letters + p->light->letters ? 1.45 : 1.8;
+    if (!complete && height <= tallest * size && band_size(p->light) <= 2.5 * size)
+        return true;
+    return blob_count(p->heavy) + blob_count(p->light) <= 3 && 7 * p->gap <= height &&
+           10 * width >= 7 * height && 10 * width <= 13 * height;
+}
+
+/* As in : and ; */
+static bool form_colons(const struct pair *p)
+{
+    return p->light->letters == 0 && band_size(p->light) <= 2 * p->light_height &&
+           band_size(p->heavy) <= 3 * p->light_height + 1 && p->gap <= 6 * p->light_height &&
+           p->heavy_height < 5 * band_stroke(p->heavy);
+}
+
+/* As in i, ! and ä, or an underscore. */
+static bool dots_belong(const struct pair *p)
+{
+    double size = MAX(p->heavy_height, band_size(p->heavy));
+    bool slight = p->light->letters == 0 || (p->light_height < 4 * band_stroke(p->light) &&
+                                             2 * p->light_height < p->heavy_height);
+    bool small = band_size(p->light) <= 0.55 * size;
+    return slight && band_size(p->light) <= 1.5 * size && p->gap <= (small ? 0.55 : 0.3) * size;
+}
+
 static bool belong_together(const struct band *upper, const struct band *lower)
 {
     const struct band *heavy = upper->area > lower->area ? upper : lower;
     const struct band *light = heavy == upper ? lower : upper;
-    int gap = gap_between(upper, lower), height = box_height(box_union(upper->box, lower->box));
-    int light_height = box_height(light->box), heavy_height = box_height(heavy->box);
-    if (-2 * gap >= MIN(light_height, heavy_height)) /* they overlap by half */
+    const struct pair p = {heavy,
+                           light,
+                           box_union(upper->box, lower->box),
+                           gap_between(upper, lower),
+                           box_height(heavy->box),
+                           box_height(light->box)};
+    int height = box_height(p.box);
+    if (-2 * p.gap >= MIN(p.light_height, p.heavy_height)) /* they overlap by half */
         return true;
-    if (height <= 1.3 * band_size(heavy) && gap <= 0) /* commas, quotes */
+    if (p.gap <= 0 && height <= 1.3 * MAX(band_size(heavy), band_size(light))) /* commas, quotes */
         return true;
+    if (is_broken_rule(upper) != is_broken_rule(lower))
+        return false;
     if (light->box.x1 > heavy->box.x2 + height / 2 || light->box.x2 < heavy->box.x1 - height / 2)
         return false;
-    if (band_stroke(light) < 0.45 * band_stroke(heavy)) /* specks, or a hairline */
-        return gap <= 0;
-    if (height <= 1.45 * band_size(heavy) && band_size(light) <= 2 * band_size(heavy)) /* 三 こ = */
-        return true;
-    if (heavy->letters == 0 && light->letters == 0 && heavy_height <= 2 * light_height) /* : */
-        return gap <= 6 * light_height && band_size(heavy) <= 2 * heavy_height;
-    bool dots = light->letters == 0 ||
-                (light_height < 4 * band_stroke(light) && 2 * light_height < heavy_height);
-    return dots && gap <= 0.6 * MAX(heavy_height, band_size(heavy)) &&
-           band_size(light) <= 1.5 * heavy_height; /* i ! ä ; */
+    if (band_stroke(light) < 0.45 * band_stroke(heavy) && band_size(light) < 0.3 * band_size(heavy))
+        return p.gap <= 0; /* specks */
+    return form_square_glyphs(&p) || form_colons(&p) || dots_belong(&p);
 }
 
 /* A band joins the nearer of its neighbours first. Returns the new count. */
@@ -125,57 +194,73 @@ static int merge_bands(struct band *bands, int count)
             (i + 1 < count && gap_between(here, next) < gap_between(last, here) &&
              belong_together(here, next))) {
             bands[kept++] = *here;
-            continue;
+        } else {
+            absorb(last, here);
         }
-        last->end = here->end;
-        last->box = box_union(last->box, here->box);
-        last->area += here->area;
-        last->letters += here->letters;
-        last->tallest = MAX(last->tallest, here->tallest);
-        last->size_sum += here->size_sum;
-        last->stroke_sum += here->stroke_sum;
     }
     return kept;
 }
 
-static bool is_dust(const struct blob *b, double stroke)
+/* Whether a small blob is near enough to a line's letters to be punctuation. */
+static bool is_punctuation(const struct blob *b, struct box letters, struct box ink, double stroke,
+                           int size)
 {
-    return (double)b->area < 0.5 * stroke * stroke;
+    struct box beside =
+        box_grown((struct box){ink.x1, letters.y1, ink.x2, letters.y2}, size, size / 5);
+    struct box over = box_grown(letters, 0, size / 2 + 1);
+    return (double)b->area >= 0.3 * stroke * stroke &&
+           (boxes_meet(b->box, beside) || boxes_meet(b->box, over));
 }
 
 /* The box of the band's letters and strokes, with the dots that lie near them. The blobs are
  * sorted from the left. */
 static struct box trim_band(const struct band *band)
 {
-    struct box ink = {0};
+    struct box letters = {0};
     double stroke = band_stroke(band), size = band_size(band);
     for (struct blob **b = band->first; b < band->end; b++)
-        if (3 * glyph_size(*b) >= size)
-            ink = box_union(ink, (*b)->box);
-    const int reach = (int)MAX(size, box_height(ink));
+        if (3 * glyph_size(*b) >= size &&
+            (band->letters == 0 || blob_count(band) <= 2 || !blob_is_dot(*b)))
+            letters = box_union(letters, (*b)->box);
+    struct box ink = letters;
+    const int reach = (int)MAX(size, box_height(letters));
     for (struct blob **b = band->first; b < band->end; b++)
-        if (!is_dust(*b, stroke) && (*b)->box.x2 > ink.x1 && (*b)->box.x1 < ink.x2 + reach)
+        if (is_punctuation(*b, letters, ink, stroke, reach))
             ink = box_union(ink, (*b)->box);
     for (struct blob **b = band->end; b-- > band->first;)
-        if (!is_dust(*b, stroke) && (*b)->box.x1 < ink.x1 && (*b)->box.x2 > ink.x1 - reach / 2)
+        if (is_punctuation(*b, letters, ink, stroke, reach))
             ink = box_union(ink, (*b)->box);
     return ink;
 }
 
-/* Dots and level strokes alone are text only where they are as large as text would be. */
+/* In a picture with no letter to compare with: 一, 三, = or a colon, but no bar and no dust. */
+static bool is_lone_symbol(const struct grouping *g, const struct band *band, struct box ink)
+{
+    int room = box_height(g->picture);
+    double size = band_size(band);
+    if (blob_count(band) < g->page->blobs.count / 3 && size < 12)
+        return false;
+    if (!band->only_dots) {
+        bool bar = blob_count(band) == 1 && 2 * band->tallest > room && size < 5 * band->tallest;
+        return !bar && size >= MIN_TEXT_HEIGHT && size <= 3 * room;
+    }
+    bool in_one_column = box_width(ink) <= 2 * band->tallest;
+    return blob_count(band) == g->page->blobs.count && blob_count(band) <= FEW &&
+           box_height(ink) > 2 * band->tallest && (in_one_column || 4 * box_height(ink) >= room);
+}
+
 static bool is_text(const struct grouping *g, const struct band *band, struct box ink, int height)
 {
-    if (height < MIN_TEXT_HEIGHT)
+    double size = band_size(band);
+    if (height < MIN_TEXT_HEIGHT || is_broken_rule(band))
         return false;
-    if (band->letters > 0)
-        return true;
+    if (band->letters > 0) /* unless they are crumbs beside the real text */
+        return 2 * size > g->type.height || band->tallest > 4 * band_stroke(band) ||
+               band->letters > FEW;
     if (g->type.height)
-        return 10 * band_size(band) >= 7 * g->type.height && band_size(band) <= 2 * g->type.height;
-    int room = box_height(g->picture);
-    if (band_size(band) >= 2 * band->tallest)
-        return band_size(band) <= 3 * room;
-    return band->tallest >= 2 && box_height(ink) > 2 * band->tallest && 6 * height >= room &&
-           band->end - band->first == g->page->blobs.count;
+        return size >= (box_height(ink) > 2 * band->tallest ? 0.5 : 0.8) * g->type.height &&
+               size <= 2 * g->type.height;
+    return is_lone_symbol(g, band, ink);
 }
 
 static void add_line(const struct grouping *g, const struct band *band)
@@ -186,7 +271,7 @@ static void add_line(const struct grouping *g, const struct band *band)
     bool text = is_text(g, band, ink, height);
     int tag = g->page->count + 1;
     for (struct blob **b = band->first; b < band->end; b++) {
-        bool near = !box_is_empty(box_intersection((*b)->box, box_grown(ink, 1, 1)));
+        bool near = boxes_meet((*b)->box, box_grown(ink, 1, 1));
         (*b)->tag = text && near ? tag : TAG_CLUTTER;
     }
     if (text)
@@ -198,7 +283,7 @@ static struct blob **find_gutter(const struct band *band)
 {
     sort_blobs(band->first, band->end, by_left);
     struct blob **found = NULL;
-    int right = (*band->first)->box.x2, widest = (int)band_size(band);
+    int right = (*band->first)->box.x2, widest = (int)(1.5 * band_size(band));
     for (struct blob **b = band->first; b < band->end; b++) {
         if ((*b)->box.x1 - right > widest) {
             widest = (*b)->box.x1 - right;
@@ -214,12 +299,13 @@ static int find_bands(struct blob **first, struct blob **end, struct band *bands
 {
     sort_blobs(first, end, by_core);
     int count = 0;
-    while (first < end) {
-        struct blob **next = first;
-        for (int bottom = core_bottom(*first); next < end && core_top(*next) < bottom; next++)
-            bottom = MAX(bottom, core_bottom(*next));
-        bands[count++] = band_of(first, next);
-        first = next;
+    for (int bottom = 0; first < end; first++) {
+        struct band single = band_of(first);
+        if (core_top(*first) < bottom)
+            absorb(&bands[count - 1], &single);
+        else
+            bands[count++] = single;
+        bottom = MAX(bottom, core_bottom(*first));
     }
     for (int round = 0; round < MERGE_ROUNDS; round++)
         count = merge_bands(bands, count);
@@ -237,7 +323,7 @@ static int group(const struct grouping *g, struct blob **first, struct blob **en
     int count = find_bands(first, end, bands), status = 0;
     for (const struct band *b = bands; b < bands + count && status == 0; b++) {
         /* Columns whose lines are out of step run together into one tall band. */
-        bool tangled = b->letters > 3 && box_height(b->box) > 2.2 * band_size(b);
+        bool tangled = b->letters > FEW && box_height(b->box) > 2.2 * band_size(b);
         struct blob **gutter = tangled && depth < MAX_COLUMN_DEPTH ? find_gutter(b) : NULL;
         if (!gutter)
             add_line(g, b);

@@ -5,7 +5,7 @@
 
 #include "image/histogram.h"
 
-enum { LANES = 16 };
+enum { LANES = 16, FAINT = 40, MIN_INK_PIXELS = 8 };
 
 /* to[i] becomes the lighter, or the darker, of itself and from[i]. The two may overlap. */
 static inline void combine_block(uint8_t *to, const uint8_t *from, bool lighter)
@@ -98,6 +98,20 @@ struct depths {
     int floor, ink;
 };
 
+static int ink_depth(const struct histogram *h, int split)
+{
+    return histogram_percentile_in(h, MIN(split + 1, 255), 255, 80);
+}
+
+/* Whether the two classes are only the halves of one faint grain. */
+static bool splits_grain(const struct histogram *h, int split)
+{
+    int contrast = ink_depth(h, split) - histogram_percentile_in(h, 0, split, 50);
+    int grain = histogram_percentile_in(h, 0, split, 90) - histogram_percentile_in(h, 0, split, 10);
+    return contrast < FAINT && contrast <= 2 * grain + 2;
+}
+
+/* `ink` is 0 if there is none. */
 static struct depths classify(const struct image *depth)
 {
     struct histogram h = {0};
@@ -105,9 +119,14 @@ static struct depths classify(const struct image *depth)
     /* Beside a pale outline the true background lies deep. The border shows how deep. */
     int border = MIN(border_median(depth, 0), histogram_percentile(&h, 60));
     int split = histogram_split(&h, border);
-    int ink = histogram_percentile_in(&h, MIN(split + 1, 255), 255, 80);
-    int texture = histogram_percentile_in(&h, 0, split, 70);
-    int floor = MAX(border, texture);
+    if (splits_grain(&h, split)) { /* a little text may lie deeper than all of it */
+        int grain = ink_depth(&h, split);
+        if (histogram_peak(&h, MIN_INK_PIXELS) < grain + FAINT)
+            return (struct depths){0};
+        split = histogram_split(&h, grain + FAINT / 2);
+    }
+    int ink = ink_depth(&h, split);
+    int floor = MAX(border, histogram_percentile_in(&h, 0, split, 70));
     floor += (ink - floor) * 10 / 100;
     return (struct depths){MIN(floor, ink - 1), ink};
 }
@@ -141,7 +160,11 @@ int level_background(const struct image *grey, struct error *e)
     estimate_paper(grey, stroke_width(grey, split), paper, paper + size);
     for (size_t i = 0; i < size; i++)
         pixels[i] = paper[i] - pixels[i];
-    stretch(grey, paper, classify(grey), histogram_percentile_in(&greys, 0, split, 20));
+    struct depths depths = classify(grey);
+    if (depths.ink)
+        stretch(grey, paper, depths, histogram_percentile_in(&greys, 0, split, 20));
+    else
+        image_fill(grey, 255);
     free(paper);
     return 0;
 }

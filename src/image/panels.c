@@ -22,7 +22,7 @@ static bool has_panel_shape(const struct blob *b, const struct image *picture)
     if (wide)
         return height >= 16 && width >= 36 &&
                (fill >= 0.9F || (fill >= 0.7F && b->runs >= 2 * height));
-    return MIN(width, height) >= 48 && fill >= 0.88F;
+    return (width >= 48 || (width >= 20 && 3 * width >= 2 * height)) && fill >= 0.88F;
 }
 
 /* Whether `length` pixels in a row or column are all the panel's, with no letter across them. The
@@ -55,7 +55,7 @@ static bool has_quiet_sides(const struct image *picture, struct colour paper, st
 static bool overlaps_any(const struct panels *panels, struct box box)
 {
     for (int i = 0; i < panels->count; i++)
-        if (!box_is_empty(box_intersection(panels->items[i].outside, box)))
+        if (boxes_meet(panels->items[i].outside, box))
             return true;
     return false;
 }
