@@ -29,3 +29,6 @@ src/http/openapi.json.inc: src/http/openapi.json
 	$(LIST_BYTES)
 src/http/page.html.inc: src/http/page.html
 	$(LIST_BYTES)
+
+
+cnocrd_SOURCES += src/cli/models.c src/cli/models.h src/cli/read.c

@@ -20,7 +20,7 @@
 #include "cli/command.h"
 
 enum {
-    ARGS_MAX_TABLES = 4,
+    ARGS_MAX_TABLES = 6,
     ARGS_ANY = -1,
     ARGS_HELPED = 1, /* --help was printed; main takes it for success */
 };

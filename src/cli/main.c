@@ -12,9 +12,9 @@ extern const struct command command_serve, command_read, command_models, command
 static const struct command *const commands[] = {
     // &command_serve,
 
-    // &command_read,
+    &command_read,
 
-    // &command_models,
+    &command_models,
 
     &command_run,
 

@@ -1,18 +1,32 @@
+#include "cli/models.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/args.h"
 #include "ocr/catalog.h"
 
-struct flags {
-    struct text_list models;
-};
-
-static const struct option_spec flag_table[] = {
-    {OPTION_FIELD(struct flags, models), .type = &option_paths, .value_name = "DIR",
+const struct option_spec models_flag[] = {
+    {.name = "models",
+     .type = &option_paths,
+     .value_name = "DIR",
      .help = "A folder of models, searched before the installed ones."},
     {0},
 };
+
+int models_from_environment(struct text_list *folders, struct pool *pool, struct error *e)
+{
+    struct option_target target = {.table = models_flag, .values = folders, .pool = pool};
+    const char *rest = folders->count ? NULL : getenv("CNOCRD_MODELS");
+    while (rest && *rest) {
+        size_t length = strcspn(rest, ":");
+        if (option_set(&target, "models", rest, length, e) < 0)
+            return -1;
+        rest += length + (rest[length] == ':');
+    }
+    return 0;
+}
 
 static void print_catalog(const struct catalog *catalog)
 {
@@ -38,18 +52,20 @@ const struct command command_models = {"models", "Lists the models, after checki
 
 static int run_models(int argc, char **argv, struct error *e)
 {
-    struct flags flags = {0};
+    struct text_list folders = {0};
     struct network_options network = {0};
     struct args args = {
         .command = &command_models,
         .details = "SIZE is the memory that a model's weights take once loaded.",
-        .targets = {{.table = flag_table, .values = &flags},
+        .targets = {{.table = models_flag, .values = &folders},
                     {.table = args_isa, .values = &network}},
     };
     struct catalog catalog = {0};
     int status = args_parse(&args, argc, argv, e);
     if (status == 0)
-        status = catalog_load(&catalog, &flags.models, &network, e);
+        status = models_from_environment(&folders, &args.pool, e);
+    if (status == 0)
+        status = catalog_load(&catalog, &folders, &network, e);
     if (status == 0 && catalog.count == 0)
         status = fail(e, ERR_UNKNOWN_MODEL, "no model is installed; name a folder with --models");
     if (status == 0)

@@ -14,14 +14,21 @@
 
 _Static_assert((int)LINE_HEIGHT == (int)MODEL_HEIGHT, "lines are scaled for the model");
 
+/* Where it is unclear whether the light or the dark part is the text, an unsure reading of a small
+ * picture is set against that of the other part. */
+#define SURE_SCORE 0.9F
+#define CLEAR_GAIN 0.05F
+enum { SECOND_TRY_MAX_LINES = 3 };
+
 /* One image being read. */
 struct reading {
     const struct ocr_request *request;
     struct runner *runner;
-    struct decoder decoder;
+    const struct decoder *decoder;
     struct evidence evidence;
     struct ocr_result *result;
     double lap_start;
+    bool doubtful; /* about which part is the text */
 };
 
 /* Adds the time since the last lap to a stage. */
@@ -49,7 +56,7 @@ int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options
                         e);
 }
 
-static int cut_lines(const struct ocr_request *request, const struct image *image,
+static int cut_lines(const struct ocr_request *request, const struct image *image, bool reversed,
                      struct lines *lines, struct error *e)
 {
     static const enum letter_mode modes[] = {
@@ -72,6 +79,7 @@ static int cut_lines(const struct ocr_request *request, const struct image *imag
         .layout = one_line ? LAYOUT_LINE : LAYOUT_AUTO,
         .max_pixels = request->limits->max_pixels,
         .max_lines = request->limits->max_lines,
+        .reversed = reversed,
     };
     return lines_cut(image, &options, lines, e);
 }
@@ -152,8 +160,7 @@ static int decode_line(struct reading *r, const struct line *line, int columns,
 {
     struct guess *path = malloc(frames->count * sizeof *path);
     struct ctc_char *chars = malloc(frames->count * sizeof *chars);
-    int count =
-        path && chars ? decoder_run(&r->decoder, frames, path, chars, e) : fail_no_memory(e);
+    int count = path && chars ? decoder_run(r->decoder, frames, path, chars, e) : fail_no_memory(e);
     int status = count > 0 ? add_line(r, line, columns, chars, count, e) : count;
     if (status == 0 && count > 0 && r->request->options->choices.count > 0)
         status = evidence_add_line(&r->evidence, r->request->model, frames, e);
@@ -265,26 +272,74 @@ int ocr_check(const struct ocr_request *request, struct error *e)
     return status;
 }
 
+static int read_image(struct reading *r, const struct image *image, bool reversed, struct error *e)
+{
+    struct lines lines = {0};
+    int status = cut_lines(r->request, image, reversed, &lines, e);
+    lap(r, &r->result->times.prepare);
+    if (status == 0)
+        status = read_lines(r, &lines, e);
+    lap(r, &r->result->times.search);
+    r->doubtful = lines.doubtful && lines.count <= SECOND_TRY_MAX_LINES;
+    lines_free(&lines);
+    evidence_free(&r->evidence);
+    return status;
+}
+
+static float mean_score(const struct ocr_result *result, size_t *chars)
+{
+    float sum = 0;
+    *chars = 0;
+    for (const struct ocr_line *line = result->lines; line < result->lines + result->line_count;
+         line++)
+        for (size_t i = 0; i < line->char_count; i++, ++*chars)
+            sum += line->chars[i].score;
+    return *chars ? sum / (float)*chars : 0;
+}
+
+static bool is_sure(const struct ocr_result *result)
+{
+    return result->line_count > 0 && result->score >= SURE_SCORE;
+}
+
+static bool is_better(const struct ocr_result *second, const struct ocr_result *first)
+{
+    size_t first_chars, second_chars;
+    float gain = mean_score(second, &second_chars) - mean_score(first, &first_chars);
+    return first_chars ? gain > CLEAR_GAIN && 2 * second_chars >= first_chars : is_sure(second);
+}
+
+/* Keeps the better of the two readings. If the second fails, the first stands. */
+static void try_reversed(const struct reading *first, const struct image *image)
+{
+    struct ocr_result other = {.times = first->result->times};
+    struct reading second = {first->request, first->runner, first->decoder, .result = &other,
+                             .lap_start = first->lap_start};
+    struct error ignored;
+    if (read_image(&second, image, true, &ignored) == 0 && is_better(&other, first->result)) {
+        ocr_result_free(first->result);
+        *first->result = other;
+    } else {
+        first->result->times = other.times;
+        ocr_result_free(&other);
+    }
+}
+
 int ocr_recognise(const struct ocr_request *request, const struct image *image,
                   struct runner *runner, struct ocr_result *result, struct error *e)
 {
     *result = (struct ocr_result){0};
-    struct reading r = {request, runner, .result = result, .lap_start = clock_seconds()};
-    struct lines lines = {0};
-    struct pool scratch = {0};
-    int status = make_decoder(request, &r.decoder, &scratch, e);
+    struct pool pool = {0};
+    struct decoder decoder;
+    struct reading r = {request, runner, &decoder, .result = result, .lap_start = clock_seconds()};
+    int status = make_decoder(request, &decoder, &pool, e);
     lap(&r, &result->times.search);
     if (status == 0)
-        status = cut_lines(request, image, &lines, e);
-    lap(&r, &result->times.prepare);
-    if (status == 0)
-        status = read_lines(&r, &lines, e);
-    lap(&r, &result->times.search);
-
+        status = read_image(&r, image, false, e);
+    if (status == 0 && r.doubtful && !is_sure(result))
+        try_reversed(&r, image);
     runner_trim(runner);
-    lines_free(&lines);
-    evidence_free(&r.evidence);
-    pool_free(&scratch);
+    pool_free(&pool);
     if (status < 0)
         ocr_result_free(result);
     return status;
