@@ -30,5 +30,7 @@ src/http/openapi.json.inc: src/http/openapi.json
 src/http/page.html.inc: src/http/page.html
 	$(LIST_BYTES)
 
+check_PROGRAMS += tests/unit/choices tests/unit/decoder tests/unit/labels tests/unit/options
+EXTRA_DIST += tests/unit/scripted.h
 
 cnocrd_SOURCES += src/cli/models.c src/cli/models.h src/cli/read.c

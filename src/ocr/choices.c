@@ -95,7 +95,8 @@ static uint32_t plain_form(uint32_t code)
 static int edit_distance(const struct text *a, const struct text *b)
 {
     int row[MAX_READ + 1];
-    for (int j = 0; j <= b->length; j++)
+    row[0] = 0;
+    for (int j = 1; j <= b->length; j++)
         row[j] = j;
     for (int i = 0; i < a->length; i++) {
         uint32_t code = plain_form(a->symbols[i].code);

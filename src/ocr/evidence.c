@@ -195,8 +195,9 @@ struct weight evidence_weigh(struct evidence *evidence, const struct symbol *tex
      * impossible. Going downward lets each state be replaced in place. */
     struct weight states[2 * EVIDENCE_MAX_SYMBOLS + 1];
     int last = 2 * length, low = 0, high = 0;
-    for (int s = 0; s <= last; s++)
-        states[s] = s == 0 ? (struct weight){0, 0} : impossible;
+    states[0] = (struct weight){0, 0};
+    for (int s = 1; s <= last; s++)
+        states[s] = impossible;
 
     for (size_t t = 0; t < count && low <= high; t++) {
         high = MIN(high + 2, last);

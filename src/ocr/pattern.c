@@ -141,7 +141,7 @@ static int parse_class_item(struct parser *p)
     const char *start = p->at;
     if (p->at[0] == '[' && p->at[1] == ':')
         return fail_at(p, start, "named classes are not supported; write a range, such as [0-9]");
-    struct range from, to;
+    struct range from = {0}, to = {0};
     if (parse_character(p, &from) < 0)
         return -1;
     if (p->at[0] == '-' && p->at[1] && p->at[1] != ']') {
@@ -181,7 +181,7 @@ static int parse_place(struct parser *p)
         if (parse_class(p) < 0)
             return -1;
     } else {
-        struct range range;
+        struct range range = {0};
         if (parse_character(p, &range) < 0)
             return -1;
         mark(p, *start == '.' ? (struct range){1, LAST_CODE_POINT} : range);

@@ -1,0 +1,64 @@
+/* The input is lines: the first is a pattern, and all are choices. Its bytes also make the frames
+ * that they are laid on. */
+#include "ocr/choices.h"
+#include "ocr/decoder.h"
+#include "unit/scripted.h"
+
+enum { FRAMES = 12, LINES = 8 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void make_frames(struct scripted *s, const uint8_t *data, size_t size)
+{
+    s->frames.count = (int)MIN(size, FRAMES);
+    for (int t = 0; t < s->frames.count; t++) {
+        float *frame = frames_at(&s->frames, t);
+        memset(frame, 0, s->frames.classes * sizeof *frame);
+        frame[data[size - 1 - t] % s->frames.classes] += 0.9F;
+        frame[data[t] % s->frames.classes] += 0.1F;
+    }
+}
+
+static void decode(struct scripted *s, struct text_list lines, struct pool *pool)
+{
+    struct ocr_options options = {.pattern = lines.items[0]};
+    struct decoder decoder;
+    struct guess path[FRAMES];
+    struct ctc_char chars[FRAMES];
+    struct error e;
+    if (decoder_init(&decoder, &s->model, &options, pool, &e) < 0)
+        return;
+    int count = decoder_run(&decoder, &s->frames, path, chars, &e);
+    must(count >= 0);
+    char text[FRAMES * UTF8_MAX_BYTES + 1] = "", *end = text;
+    for (int i = 0; i < count; i++) {
+        must(chars[i].score >= 0 && chars[i].score <= 1);
+        end = stpcpy(end, s->labels.text[chars[i].label]);
+    }
+
+    struct evidence evidence = {0};
+    struct ocr_result result = {.text = text};
+    if (choices_check(&lines, &e) == 0)
+        must(evidence_add_line(&evidence, &s->model, &s->frames, &e) == 0 &&
+             choices_match(&lines, &s->labels, &evidence, &result, &e) == 0);
+    ocr_result_free(&result);
+    evidence_free(&evidence);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct scripted *s;
+    s = s ? s : scripted_new("018IBab:/ カ力");
+    make_frames(s, data, size);
+
+    struct pool pool = {0};
+    const char *items[LINES];
+    struct text_list lines = {items, 0};
+    char *rest = pool_strndup(&pool, (const char *)data, size);
+    while (rest && lines.count < LINES)
+        items[lines.count++] = strsep(&rest, "\n");
+    if (lines.count > 0)
+        decode(s, lines, &pool);
+    pool_free(&pool);
+    return 0;
+}
