@@ -23,3 +23,26 @@ libocr_a_SOURCES += \
 	src/service/settings.c src/service/settings.h \
 	src/service/setup.c src/service/setup.h \
 	src/service/systemd.c src/service/systemd.h
+cnocrd_SOURCES += src/cli/serve.c
+
+check_PROGRAMS += tests/unit/bodies tests/unit/cpus tests/unit/queue tests/unit/settings
+TESTS += tests/integration/run
+EXTRA_DIST += conf systemd tests/integration tests/load tests/systemd
+
+systemdsystemunitdir = $(prefix)/lib/systemd/system
+systemdsystemunit_DATA = cnocrd.service systemd/cnocrd.socket
+examplesdir = $(docdir)/examples
+examples_DATA = conf/cnocrd.conf conf/haproxy.cfg
+CLEANFILES += cnocrd.service
+
+cnocrd.service: systemd/cnocrd.service Makefile
+	$(AM_V_GEN)$(SED) 's|=/usr/bin/cnocrd|=$(bindir)/cnocrd|' \
+		$(srcdir)/systemd/cnocrd.service >$@
+
+# A config file that the operator has edited is neither replaced nor removed.
+config_installed_at = $(DESTDIR)$(sysconfdir)/cnocrd.conf
+install-exec-local:
+	$(MKDIR_P) '$(DESTDIR)$(sysconfdir)'
+	test -e '$(config_installed_at)' || $(INSTALL_DATA) $(srcdir)/conf/cnocrd.conf '$(config_installed_at)'
+uninstall-hook:
+	if cmp -s $(srcdir)/conf/cnocrd.conf '$(config_installed_at)'; then rm '$(config_installed_at)'; fi

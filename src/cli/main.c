@@ -10,7 +10,7 @@ extern const struct command command_serve, command_read, command_models, command
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-    // &command_serve,
+    &command_serve,
 
     &command_read,
 

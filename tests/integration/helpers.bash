@@ -81,7 +81,7 @@ await_daemon() {
 
 # start_daemon [OPTION]...: on a free port, with the bundled models. Sets URL, PID and LOG.
 start_daemon() {
-    launch "$CNOCRD" serve --listen 127.0.0.1:0 "$@" --models "$MODELS"
+    launch "$CNOCRD" serve --listen 127.0.0.1:0 "$@"
     await_daemon
 }
 

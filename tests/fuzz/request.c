@@ -1,0 +1,66 @@
+/* Queries, multipart, JSON and base64. An input is a query on one line, a content type on the
+ * next, and then the body. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "http/request.h"
+
+enum { MAX_ARGUMENTS = 16 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Takes the text up to a separator off the front of `rest`. */
+static struct bytes cut(struct bytes *rest, char separator, struct pool *pool)
+{
+    const char *end = memchr(rest->data, separator, rest->size);
+    size_t size = end ? (size_t)(end - rest->data) : rest->size;
+    struct bytes piece = {pool_strndup(pool, rest->data, size), size};
+    rest->data += size + (end != NULL);
+    rest->size -= size + (end != NULL);
+    return piece;
+}
+
+static void check_within(struct bytes image, struct bytes body)
+{
+    if (image.size > 0 &&
+        (image.data < body.data || image.data + image.size > body.data + body.size))
+        abort();
+}
+
+static void parse(struct upload upload, struct bytes body, bool batch)
+{
+    struct settings settings = {.limits = ocr_default_limits, .max_items = 4};
+    struct request request = {0};
+    struct error e;
+    /* A copy of the exact size, so that reading one byte past it shows. */
+    upload.body = (struct bytes){malloc(MAX(body.size, 1)), body.size};
+    memcpy(upload.body.data, body.data, body.size);
+    if ((batch ? request_parse_batch : request_parse)(&request, &upload, &settings, &e) == 0) {
+        check_within(request.outer.image, upload.body);
+        for (size_t i = 0; i < request.item_count; i++)
+            check_within(request.items[i].image, upload.body);
+    } else if (error_http_status(e.cause) >= 500) {
+        abort();
+    }
+    pool_free(&request.pool);
+    free(upload.body.data);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct pool pool = {0};
+    struct bytes rest = {pool_copy(&pool, data, size), size};
+    struct bytes query = cut(&rest, '\n', &pool);
+    struct argument arguments[MAX_ARGUMENTS];
+    struct upload upload = {.query = arguments, .content_type = cut(&rest, '\n', &pool).data};
+    while (query.size > 0 && upload.query_count < MAX_ARGUMENTS) {
+        struct bytes value = cut(&query, '&', &pool), key = cut(&value, '=', &pool);
+        arguments[upload.query_count++] =
+            (struct argument){key.data, value.size ? value.data : NULL, key.size, value.size};
+    }
+    parse(upload, rest, false);
+    parse(upload, rest, true);
+    pool_free(&pool);
+    return 0;
+}

@@ -1,0 +1,68 @@
+"""A keep-alive client, pictures to send with it, and a look at the daemon's process."""
+
+import http.client
+import json
+import os
+import random
+import struct
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+
+
+class Client:
+    def __init__(self, url):
+        self.connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=120)
+
+    def send(self, method, path, body=None):
+        """The status and the JSON. A connection that breaks is an exception, never a retry."""
+        self.connection.request(method, path, body)
+        self.response = self.connection.getresponse()
+        return self.response.status, json.loads(self.response.read())
+
+    def read(self, image, path="/ocr", **options):
+        return self.send("POST", f"{path}?{urlencode(options)}", image)
+
+    def models(self):
+        return [model["name"] for model in self.send("GET", "/models")[1]["models"]]
+
+
+def in_parallel(count, function):
+    """The results of function(0), function(1) and so on, each called on a thread of its own."""
+    with ThreadPoolExecutor(count) as threads:
+        return list(threads.map(function, range(count)))
+
+
+def png(width, height, rows):
+    """A grey PNG file."""
+
+    def chunk(kind, data):
+        checksum = zlib.crc32(kind + data)
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", checksum)
+
+    packer = zlib.compressobj(1)
+    data = b"".join(packer.compress(b"\0" + row) for row in rows) + packer.flush()
+    header = struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)
+    return (
+        b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", data) + chunk(b"IEND", b"")
+    )
+
+
+def strokes(width, lines=1, seed=0):
+    """Lines of upright strokes, like "Il1": not blank, so the network has to run."""
+    rng = random.Random(seed)
+    blank = b"\xff" * width
+    stripes = b"".join(b"\xff" * rng.randint(5, 12) + b"\0\0\0" for _ in range(width // 8 + 1))
+    return png(width, 32 * lines, ([blank] * 6 + [stripes[:width]] * 20 + [blank] * 6) * lines)
+
+
+def resident_megabytes(pid):
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGESIZE") / 1e6
+
+
+def descriptors(pid):
+    return len(os.listdir(f"/proc/{pid}/fd"))

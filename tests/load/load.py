@@ -1,0 +1,205 @@
+#!/usr/bin/env python3
+"""Puts a running daemon under load, prints what it measured, and fails if a promise is broken.
+
+The integration tests run each scenario briefly; docs/operations.md has the long runs.
+"""
+
+import argparse
+import json
+import os
+import random
+import signal
+import socket
+import sys
+import threading
+import time
+from base64 import b64encode
+from collections import Counter
+from urllib.parse import urlsplit
+
+from client import SAMPLES, Client, descriptors, in_parallel, png, resident_megabytes, strokes
+
+
+def require(condition, broken_promise):
+    if not condition:
+        sys.exit(f"FAILED: {broken_promise}")
+
+
+def agree(args):
+    """Clients with different alphabets get the answers that they get alone, across reloads."""
+    images = [(SAMPLES / f"{name}.png").read_bytes() for name in ("digits", "counter", "timer")]
+    alphabets = ["0123456789", "01/", "47:", "13", "0123456789/:", "AOIS", "45", "30:"]
+
+    def ask(client, number, turn):
+        options = {"model": "azur_lane", "alphabet": alphabets[number % len(alphabets)]}
+        image = images[turn % len(images)]
+        if turn % 4:
+            return client.read(image, **options)
+        batch = json.dumps({"image": b64encode(image).decode(), "items": [{}, {}]})
+        status, reply = client.read(batch, "/ocr/batch", **options)
+        return status, reply["items"][1] if status == 200 else reply
+
+    quiet = Client(args.url)
+    alone = [[ask(quiet, n, turn) for turn in (3, 1, 2)] for n in range(args.clients)]
+    require(all(status == 200 for row in alone for status, _ in row), f"refused alone: {alone}")
+    require(len({row[0][1]["text"] for row in alone}) > 1, "the alphabets make no difference")
+
+    done, reloads = threading.Event(), []
+
+    def reload():
+        while not done.is_set():
+            os.kill(args.pid, signal.SIGHUP)
+            reloads.append(done.wait(0.3))
+
+    def count_differences(n):
+        client = Client(args.url)
+        turns = range(args.requests // args.clients)
+        return sum(ask(client, n, turn) != alone[n][turn % len(images)] for turn in turns)
+
+    threading.Thread(target=reload, daemon=True).start()
+    differences = sum(in_parallel(args.clients, count_differences))
+    done.set()
+    print(f"{args.requests} requests, {len(reloads)} SIGHUPs: {differences} answers differ")
+    require(differences == 0, "an answer depends on other requests")
+
+
+def damaged(image, rng):
+    at = rng.randrange(8, len(image) - 12)
+    flipped = image[:at] + bytes([image[at] ^ 0x55]) + image[at + 1 :]
+    return rng.choice([image[:at], flipped, rng.randbytes(at), b'{"image": "' + image[:at]])
+
+
+def soak(args):
+    """Memory and descriptors stay level over random widths, all models and 5% damaged files."""
+    images = [strokes(width, seed=width) for width in range(8, args.width)]
+    clients = [Client(args.url) for _ in range(args.clients)]
+    models = [client.models() for client in clients][0]
+    rngs = [random.Random(n) for n in range(args.clients)]
+
+    def send_half(n):
+        rng = rngs[n]
+        for _ in range(args.requests // args.clients // 2):
+            image, is_good = rng.choice(images), rng.random() >= 0.05
+            options = rng.choice([{}, {"compat": 1}, {"alphabet": "01"}, {"pattern": r"\d+"}])
+            body = image if is_good else damaged(image, rng)
+            status, reply = clients[n].read(body, model=rng.choice(models), **options)
+            require(status == 200 if is_good else 400 <= status < 500, f"{status}: {reply}")
+
+    levels = []
+    for half in ("first", "second"):
+        in_parallel(args.clients, send_half)
+        levels.append((resident_megabytes(args.pid), descriptors(args.pid)))
+        print(f"after the {half} half: {levels[-1][0]:.2f} MB, {levels[-1][1]} descriptors")
+    require(levels[1][0] < levels[0][0] * 1.05, "memory grew by 5% or more")
+    require(levels[1][1] <= levels[0][1], "descriptors leak")
+
+
+def overload(args):
+    """Give it more clients than workers and queue hold: each request gets a 200 or a 503."""
+    image = strokes(args.width)
+    start = threading.Barrier(args.clients)
+
+    def send(_):
+        client, statuses = Client(args.url), Counter()
+        start.wait()
+        for _ in range(args.requests // args.clients):
+            status, _ = client.read(image, model="azur_lane")
+            require(status != 503 or client.response.getheader("Retry-After"), "no Retry-After")
+            statuses[status] += 1
+        return statuses
+
+    statuses = sum(in_parallel(args.clients, send), Counter())
+    print(f"{args.clients} clients: {dict(statuses)}")
+    require(set(statuses) == {200, 503}, "expected some 200s, some 503s and nothing else")
+
+
+def slow(args):
+    """Connections that stall at every stage do not keep a normal one from being served."""
+    address = urlsplit(args.url)
+    head = b"POST /ocr HTTP/1.1\r\nHost: test\r\nContent-Length: 30000000\r\n"
+    openings = [b"", head[:7], head, head + b"\r\n\x89PNG"]
+    stalled = []
+    for n in range(args.clients):
+        stalled.append(socket.create_connection((address.hostname, address.port)))
+        stalled[-1].sendall(openings[n % len(openings)])
+    time.sleep(0.5)
+    start = time.monotonic()
+    status, reply = Client(args.url).read((SAMPLES / "digits.png").read_bytes(), model="azur_lane")
+    print(f"{status} in {(time.monotonic() - start) * 1e3:.1f} ms beside {len(stalled)} slow ones")
+    require(reply.get("text") == "47113", f"not served: {reply}")
+
+
+def excesses():
+    """For each default limit, a request just past it: the setting, the path and the body."""
+    line = strokes(100)
+
+    def as_json(**fields):
+        return json.dumps({"image": b64encode(line).decode(), **fields}).encode()
+
+    yield "max_body", "/ocr", bytes(33 << 20)
+    yield "max_body", "/ocr", (bytes(1 << 20) for _ in range(33))
+    yield "max_pixels", "/ocr", png(10_000, 10_000, [bytes(10_000)] * 10_000)
+    yield "max_pixels", "/ocr", as_json(compat=True, area=[0, 0, 10_000, 10_000])
+    yield "max_columns", "/ocr", as_json(image=b64encode(strokes(8193)).decode(), compat=True)
+    yield "max_lines", "/ocr", strokes(100, lines=513)
+    yield "max_items", "/ocr/batch", as_json(items=[{}] * 257)
+    yield "max_pattern", "/ocr", as_json(pattern="1" * 1025)
+    yield "max_choices", "/ocr", as_json(choices=[str(n) for n in range(10_001)])
+    yield "max_choices", "/ocr", b'{"choices": [' + b"{}," * 10_000_000 + b"{}]}"
+
+
+def limits(args):
+    """Input past each limit is refused in words, and memory then returns to its level."""
+
+    def settled_memory():
+        require(Client(args.url).read(strokes(100), model="azur_lane")[0] == 200, "not serving")
+        time.sleep(1.5)  # an idle daemon gives memory back after a second
+        return resident_megabytes(args.pid)
+
+    before = settled_memory()
+    for limit, path, body in excesses():
+        start = time.monotonic()
+        status, reply = Client(args.url).read(body, path, model="azur_lane")
+        print(f"{limit}: {status} in {(time.monotonic() - start) * 1e3:.0f} ms")
+        require(status == 413 and limit in reply["error"]["message"], f"{limit}: {reply}")
+    after = settled_memory()
+    print(f"{before:.1f} MB before, {after:.1f} MB after")
+    require(after < before + 3, "memory did not return to its level")
+
+
+def failover(args):
+    """Through a proxy, no request is lost when the daemon --pid is killed a third of the way."""
+    images = [(SAMPLES / "digits.png").read_bytes()] * 3
+    images.append(json.dumps({"image": b64encode(images[0]).decode() + " " * 2_000_000}).encode())
+    turns = args.requests // args.clients
+
+    def send(n):
+        client, texts = Client(args.url), Counter()
+        for turn in range(turns):
+            if n == 0 and turn == turns // 3:
+                os.kill(args.pid, signal.SIGKILL)
+            texts[client.read(images[(n + turn) % 4], model="azur_lane")[1].get("text")] += 1
+        return texts
+
+    texts = sum(in_parallel(args.clients, send), Counter())
+    print(f"{texts['47113']} of {texts.total()} requests answered")
+    require(set(texts) == {"47113"}, "a request was lost")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    scenarios = parser.add_subparsers(required=True, metavar="SCENARIO")
+    for run in (agree, soak, overload, slow, limits, failover):
+        scenario = scenarios.add_parser(run.__name__, help=run.__doc__.replace("%", "%%"))
+        scenario.set_defaults(run=run)
+        scenario.add_argument("url", help="such as http://127.0.0.1:8501")
+        scenario.add_argument("--pid", type=int, required=run not in (overload, slow))
+        scenario.add_argument("--requests", type=int, default=2000)
+        scenario.add_argument("--clients", type=int, default=8)
+        scenario.add_argument("--width", type=int, default=200, help="of the widest line")
+    args = parser.parse_args()
+    args.run(args)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+/* CPU quotas, in a made-up tree of cgroups. */
+#include <ftw.h>
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+#undef fail
+
+#include "base/cpus.h"
+#include "base/file.h"
+
+static char mount[] = "/tmp/cnocrd-cgroups-XXXXXX";
+
+static void put(const char *folder, const char *name, const char *text)
+{
+    char path[256];
+    struct error e;
+    struct buffer content = {.data = (char *)text, .size = strlen(text)};
+    snprintf(path, sizeof path, "%s/%s", mount, folder);
+    assert_int_equal(file_make_folder(path, &e), 0);
+    snprintf(path, sizeof path, "%s/%s/%s", mount, folder, name);
+    assert_int_equal(file_write(path, &content, &e), 0);
+}
+
+static void the_tightest_ancestor_decides(void **state)
+{
+    (void)state;
+    put("a/b", "cpu.max", "max 100000\n");
+    assert_true(isinf(cpus_quota("0::/a/b\n", mount)));
+    put("a", "cpu.max", "150000 100000\n");
+    put("", "cpu.max", "400000 100000\n");
+    assert_true(cpus_quota("0::/a/b\n", mount) == 1.5);
+    assert_true(cpus_quota("0::/\n", mount) == 4);
+}
+
+static void version_1_counts_only_its_cpu_controller(void **state)
+{
+    (void)state;
+    put("cpu", "cpu.cfs_quota_us", "-1\n");
+    put("cpu", "cpu.cfs_period_us", "100000\n");
+    put("cpu/a", "cpu.cfs_quota_us", "25000\n");
+    put("cpu/a", "cpu.cfs_period_us", "50000\n");
+    assert_true(cpus_quota("5:memory:/b\n4:cpu,cpuacct:/a\n", mount) == 0.5);
+    assert_true(isinf(cpus_quota("5:cpuset:/a\n4:cpu:/\nnonsense", mount)));
+}
+
+static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *where)
+{
+    (void)status, (void)kind, (void)where;
+    return remove(path);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_tightest_ancestor_decides),
+        cmocka_unit_test(version_1_counts_only_its_cpu_controller),
+    };
+    if (!mkdtemp(mount))
+        return 1;
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    nftw(mount, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+    return failures;
+}

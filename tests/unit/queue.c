@@ -1,0 +1,178 @@
+/* The order in which jobs run, with parts that wait until the test lets them go. */
+#include <semaphore.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+#undef fail
+
+#include "service/queue.h"
+
+struct test_job {
+    struct job job;
+    char letter;
+    bool finished;
+    enum error_cause failure;
+};
+
+static struct queue *queue;
+static struct error e;
+static sem_t started, permits;
+static char order[64];
+static atomic_size_t order_length;
+
+static void run(struct job *job, size_t part, struct runner *runner)
+{
+    (void)part, (void)runner;
+    order[order_length++] = ((struct test_job *)job)->letter;
+    sem_post(&started);
+    sem_wait(&permits);
+}
+
+static void finish(struct job *job, const struct error *failure)
+{
+    ((struct test_job *)job)->finished = true;
+    ((struct test_job *)job)->failure = failure ? failure->cause : ERR_NONE;
+}
+
+static int split_in_two(struct job *job, struct error *error)
+{
+    job->parts = 2;
+    return ((struct test_job *)job)->letter == '!' ? fail(error, ERR_BAD_IMAGE, "bad") : 0;
+}
+
+static struct test_job job_of(char letter, size_t parts)
+{
+    return (struct test_job){.job = {.run = run, .finish = finish, .parts = parts},
+                             .letter = letter};
+}
+
+static void submit(struct test_job *job)
+{
+    assert_int_equal(queue_submit(queue, &job->job, &e), 0);
+}
+
+/* Returns once the first job's first part is running. */
+static void begin(int workers, size_t capacity, struct test_job *first)
+{
+    sem_init(&started, 0, 0);
+    sem_init(&permits, 0, 0);
+    memset(order, 0, sizeof order);
+    order_length = 0;
+    queue = queue_new(workers, &e);
+    assert_non_null(queue);
+    queue_set_limits(queue, capacity, 600);
+    submit(first);
+    sem_wait(&started);
+}
+
+static void run_the_rest(void)
+{
+    for (size_t i = 0; i < sizeof order; i++)
+        sem_post(&permits);
+    queue_free(queue);
+}
+
+static void a_batch_takes_turns_with_single_jobs(void **state)
+{
+    (void)state;
+    struct test_job batch = job_of('B', 5), x = job_of('x', 1), y = job_of('y', 1);
+    begin(1, 8, &batch);
+    submit(&x);
+    submit(&y);
+    run_the_rest();
+    assert_string_equal(order, "BBxyBBB");
+    assert_true(batch.finished && x.finished && y.finished);
+}
+
+static void a_batch_is_spread_over_the_workers(void **state)
+{
+    (void)state;
+    struct test_job batch = job_of('B', 9);
+    begin(3, 8, &batch);
+    sem_wait(&started);
+    sem_wait(&started);
+    assert_int_equal(queue_state(queue).busy_workers, 3);
+    run_the_rest();
+    assert_int_equal(order_length, 9);
+}
+
+static void few_jobs_are_prepared_at_a_time(void **state)
+{
+    (void)state;
+    struct test_job first = job_of('x', 1), last = job_of('y', 1);
+    struct test_job batches[] = {job_of('!', 0), job_of('A', 0), job_of('B', 0), job_of('C', 0)};
+    begin(1, 8, &first);
+    for (size_t i = 0; i < COUNT_OF(batches); i++) {
+        batches[i].job.prepare = split_in_two;
+        submit(&batches[i]);
+    }
+    submit(&last);
+    run_the_rest();
+    assert_string_equal(order, "xAByACBC");
+    assert_int_equal(batches[0].failure, ERR_BAD_IMAGE);
+}
+
+static void a_full_queue_refuses_all_but_the_patient(void **state)
+{
+    (void)state;
+    struct test_job a = job_of('a', 1), b = job_of('b', 1), c = job_of('c', 1);
+    begin(1, 1, &a);
+    submit(&b);
+    assert_int_equal(queue_submit(queue, &c.job, &e), -1);
+    assert_int_equal(e.cause, ERR_BUSY);
+    c.job.patient = true;
+    submit(&c);
+    run_the_rest();
+    assert_string_equal(order, "abc");
+}
+
+static void late_jobs_fail_without_running(void **state)
+{
+    (void)state;
+    struct test_job batch = job_of('B', 2), swept = job_of('s', 1), taken = job_of('t', 1);
+    begin(1, 8, &batch);
+    queue_set_limits(queue, 8, 0.001);
+    submit(&swept);
+    usleep(2000);
+    queue_expire(queue);
+    assert_int_equal(swept.failure, ERR_BUSY);
+    submit(&taken);
+    usleep(2000);
+    assert_true(queue_state(queue).longest_part >= 0.004);
+    run_the_rest();
+    assert_int_equal(taken.failure, ERR_BUSY);
+    assert_string_equal(order, "BB");
+}
+
+static void draining_keeps_what_was_accepted(void **state)
+{
+    (void)state;
+    struct test_job a = job_of('a', 1), b = job_of('b', 1), c = job_of('c', 1);
+    begin(1, 8, &a);
+    submit(&b);
+    queue_drain(queue);
+    assert_int_equal(queue_submit(queue, &c.job, &e), -1);
+    assert_int_equal(e.cause, ERR_DRAINING);
+    run_the_rest();
+    assert_string_equal(order, "ab");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_batch_takes_turns_with_single_jobs),
+        cmocka_unit_test(a_batch_is_spread_over_the_workers),
+        cmocka_unit_test(few_jobs_are_prepared_at_a_time),
+        cmocka_unit_test(a_full_queue_refuses_all_but_the_patient),
+        cmocka_unit_test(late_jobs_fail_without_running),
+        cmocka_unit_test(draining_keeps_what_was_accepted),
+    };
+    alarm(120); /* a lost wake-up would otherwise hang the suite */
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
