@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 
 #include "base/clock.h"
 #include "http/reading.h"
@@ -21,6 +22,7 @@ struct exchange {
     struct buffer body, query;
     size_t announced; /* by Content-Length; 0 for a chunked body */
     double received_at;
+    struct exchange *next_finished;
 };
 
 static struct connection *connection_of(struct MHD_Connection *handle)
@@ -143,14 +145,25 @@ static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, cons
     return MHD_YES;
 }
 
+/* Runs on a worker, which leaves libmicrohttpd alone. */
 static void finish_job(struct job *job, const struct error *failure)
 {
     struct exchange *x = (struct exchange *)job;
+    struct gateway *gateway = x->gateway;
     reading_finish(&x->call, failure);
-    MHD_resume_connection(x->handle);
+    x->next_finished = gateway->finished;
+    while (!atomic_compare_exchange_weak(&gateway->finished, &x->next_finished, x))
+        continue;
+    eventfd_write(gateway->bell, 1);
 }
 
-static void submit(struct exchange *x)
+void exchange_resume_finished(struct gateway *gateway)
+{
+    for (struct exchange *x = atomic_exchange(&gateway->finished, NULL); x; x = x->next_finished)
+        MHD_resume_connection(x->handle);
+}
+
+static enum MHD_Result submit(struct exchange *x)
 {
     struct call *call = &x->call;
     MHD_get_connection_values_n(x->handle, MHD_GET_ARGUMENT_KIND, add_argument, &x->query);
@@ -159,11 +172,12 @@ static void submit(struct exchange *x)
     call->upload.body = (struct bytes){x->body.data, x->body.size};
     call->job.finish = finish_job;
 
+    struct error *e = &call->report.failure;
+    if ((x->query.failed ? fail_no_memory(e) : service_submit(call->service, &call->job, e)) < 0)
+        return respond(x);
     enter(x, PHASE_WORKING);
-    MHD_suspend_connection(x->handle); /* before a worker can resume it */
-    struct error e;
-    if ((x->query.failed ? fail_no_memory(&e) : service_submit(call->service, &call->job, &e)) < 0)
-        finish_job(&call->job, &e);
+    MHD_suspend_connection(x->handle);
+    return MHD_YES;
 }
 
 static enum MHD_Result dispatch(struct exchange *x)
@@ -175,8 +189,7 @@ static enum MHD_Result dispatch(struct exchange *x)
         (void)fail_draining(failure);
     if (failure->cause != ERR_NONE || !route_run(&x->call))
         return respond(x);
-    submit(x);
-    return MHD_YES;
+    return submit(x);
 }
 
 /* Called with the headers, with each piece of the body, at its end, and after a resume. */

@@ -17,7 +17,7 @@ enum { EVENTS_PER_TURN = 32, ACCEPTS_PER_TURN = 32 };
 /* When the daemon stops, uploads that are under way get this long to end and be served. */
 #define UPLOAD_GRACE_SECONDS 2.0
 
-/* An epoll event points to a listener, to `stop`, to `daemon`, or to a lingering connection. */
+/* An epoll event points to a listener, `stop`, the bell, `daemon` or a lingering connection. */
 struct http {
     struct gateway gateway;
     struct listeners listeners;
@@ -69,6 +69,8 @@ static void handle_event(struct http *server, void *source)
     }
     if (source == &server->stop)
         begin_to_stop(server);
+    else if (source == &server->gateway.bell)
+        exchange_resume_finished(&server->gateway);
     else if (source != &server->daemon)
         connection_discard(&server->gateway.connections, source);
 }
@@ -114,7 +116,9 @@ static void *serve(void *context)
 
 static int watch(struct http *server, int fd, void *source)
 {
-    struct epoll_event event = {.events = EPOLLIN, .data.ptr = source};
+    /* An edge for each write saves reading the bell. */
+    uint32_t trigger = fd == server->gateway.bell ? EPOLLET : 0;
+    struct epoll_event event = {.events = EPOLLIN | trigger, .data.ptr = source};
     return epoll_ctl(server->epoll, EPOLL_CTL_ADD, fd, &event);
 }
 
@@ -123,7 +127,10 @@ static int start(struct http *server)
 {
     server->epoll = server->gateway.connections.epoll = epoll_create1(EPOLL_CLOEXEC);
     server->stop = eventfd(0, EFD_CLOEXEC);
-    if (server->epoll < 0 || server->stop < 0 || watch(server, server->stop, &server->stop) < 0)
+    server->gateway.bell = eventfd(0, EFD_CLOEXEC);
+    if (server->epoll < 0 || server->stop < 0 || server->gateway.bell < 0 ||
+        watch(server, server->stop, &server->stop) < 0 ||
+        watch(server, server->gateway.bell, &server->gateway.bell) < 0)
         return -1;
     for (size_t i = 0; i < server->listeners.count; i++)
         if (watch(server, server->listeners.items[i].fd, &server->listeners.items[i]) < 0)
@@ -142,10 +149,10 @@ static void free_server(struct http *server)
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
     connections_free(&server->gateway.connections);
-    if (server->epoll >= 0)
-        close(server->epoll);
-    if (server->stop >= 0)
-        close(server->stop);
+    const int descriptors[] = {server->epoll, server->stop, server->gateway.bell};
+    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
     free(server);
 }
 
@@ -171,7 +178,7 @@ void http_stop(struct http *server)
         return;
     eventfd_write(server->stop, 1);
     pthread_join(server->thread, NULL);
-    /* The worker that resumed the last connection may still be inside libmicrohttpd. */
+    /* The worker that finished the last job may not have rung the bell yet. */
     service_drain(server->gateway.connections.service);
     service_wait(server->gateway.connections.service);
     free_server(server);
