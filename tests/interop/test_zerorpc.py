@@ -128,7 +128,7 @@ def test_next_to_nothing(client):
 def test_every_single_pixel(client):
     """Python shares one-character strings, so some of these pickles refer back for their data."""
     pixels = [np.full((1, 1), value, np.uint8).dumps() for value in range(256)]
-    assert client.debug("azur_lane", pixels) is None
+    assert client("debug", "azur_lane", pixels) is None
 
 
 @pytest.mark.parametrize("dark", [False, True])
@@ -176,7 +176,7 @@ def test_alphabet_belongs_to_one_client_and_model(server, client):
         (["ocr_for_single_lines", "jp", [WHITE.dumps(), b"?"]], "image 2 of 2: not a pickled"),
         (["atomic_ocr", "azur_lane", b"", "1O"], "KeyError: cand_alphabet: "),
         (["ocr", "jp", bytes(1100000)], "(max_body)"),
-        (["ocr", "jp", np.zeros((500, 500), np.uint8).dumps()], "max_pixels"),
+        (["ocr", "jp", np.zeros((500, 500), np.uint8).dumps()], "200000 pixels"),
         (["ocr_for_single_line", "jp", np.zeros((1, 70000), np.uint8).dumps()], "max_columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else value[0],
