@@ -137,11 +137,8 @@ size_t connections_count(const struct connections *all)
 /* Answers a client whose request is not complete, or not even begun. */
 static void turn_away(struct connections *all, int fd, const char *client, enum error_cause cause)
 {
-    struct call call = {.service = all->service,
-                        .setup = service_setup(all->service),
-                        .method = "-",
-                        .path = "-",
-                        .report.client = client};
+    struct call call = {
+        .service = all->service, .setup = service_setup(all->service), .report.client = client};
     const struct settings *settings = &call.setup->settings;
     if (cause == ERR_TIMEOUT)
         error_format(&call.report.failure, cause,

@@ -1,6 +1,5 @@
 #include "http/routes.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -212,14 +211,28 @@ static void add_cors_headers(struct call *call)
     }
 }
 
+/* Milliseconds with three decimals. printf is slow at that, and every reply waits for it. */
+static char *put_duration(char *out, const char *name, double seconds)
+{
+    char digits[16], *first = digits + sizeof digits;
+    unsigned long micros = (unsigned long)(MIN(seconds, 4000) * 1e6 + 0.5);
+    for (int place = 0; place < 4 || micros > 0; place++, micros /= 10) {
+        if (place == 3)
+            *--first = '.';
+        *--first = (char)('0' + micros % 10);
+    }
+    return mempcpy(stpcpy(out, name), first, digits + sizeof digits - first);
+}
+
 static void add_timing(struct call *call)
 {
     const struct report *r = &call->report;
-    snprintf(call->timing, sizeof call->timing,
-             "queue;dur=%.3f, image;dur=%.3f, prepare;dur=%.3f, network;dur=%.3f, "
-             "search;dur=%.3f, total;dur=%.3f",
-             r->waited * 1e3, r->times.image * 1e3, r->times.prepare * 1e3, r->times.network * 1e3,
-             r->times.search * 1e3, r->seconds * 1e3);
+    char *at = put_duration(call->timing, "queue;dur=", r->waited);
+    at = put_duration(at, ", image;dur=", r->times.image);
+    at = put_duration(at, ", prepare;dur=", r->times.prepare);
+    at = put_duration(at, ", network;dur=", r->times.network);
+    at = put_duration(at, ", search;dur=", r->times.search);
+    *put_duration(at, ", total;dur=", r->seconds) = '\0';
     response_add(&call->response, "Server-Timing", call->timing);
 }
 
@@ -236,18 +249,6 @@ static void answer_with_error(struct response *r, const struct error *failure)
         response_add(r, "Retry-After", "1");
 }
 
-static void send_report(struct call *call)
-{
-    char action[160];
-    snprintf(action, sizeof action, "%.20s %.128s", call->method, call->path);
-    for (char *space = strchr(action, ' '); (space = strchr(space + 1, ' '));)
-        *space = '+'; /* a path must not pass for further fields of the log line */
-    call->report.route = call->route ? call->route->path : "other";
-    call->report.action = action;
-    service_report(call->service, &call->report);
-    call->report.action = NULL;
-}
-
 void route_finish(struct call *call)
 {
     struct response *r = &call->response;
@@ -261,9 +262,14 @@ void route_finish(struct call *call)
         response_add(r, "Content-Type", r->type ? r->type : call->route->type);
     if (r->status == 204 || r->status == 405)
         response_add(r, "Allow", methods_of(call->route));
-    response_add(r, "X-Content-Type-Options", "nosniff");
+    if (r->type) /* it holds a client's text, which no browser may take for a page */
+        response_add(r, "X-Content-Type-Options", "nosniff");
     if (call->job.run)
         add_timing(call);
     add_cors_headers(call);
-    send_report(call);
+
+    call->report.route = call->route ? call->route->path : "other";
+    call->report.action = call->method;
+    call->report.path = call->path;
+    service_report(call->service, &call->report);
 }

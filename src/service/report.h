@@ -6,7 +6,8 @@
 
 struct report {
     const char *route;    /* from a fixed set, such as "/ocr" or "zerorpc": it becomes a label */
-    const char *action;   /* for the log, such as "POST /ocr"; if NULL, the route */
+    const char *action;   /* for the log, such as "POST"; if NULL, the route */
+    const char *path;     /* for the log; may be NULL */
     const char *client;   /* may be NULL */
     const char *model;    /* the name of a loaded model, never a client's text; may be NULL */
     const char *text;     /* logged only if log_text is set; may be NULL */

@@ -117,6 +117,14 @@ static void add_field(struct buffer *line, const char *key, const char *text)
     reply_string(line, text);
 }
 
+/* With '+' for a space, so that it cannot pass for further fields. */
+static void add_path(struct buffer *line, const char *path)
+{
+    buffer_puts(line, " ");
+    for (size_t i = 0; path[i] && i < 128; i++)
+        buffer_append(line, path[i] == ' ' ? "+" : &path[i], 1);
+}
+
 static void log_request(const struct settings *settings, const struct report *r)
 {
     int status = error_http_status(r->failure.cause);
@@ -124,8 +132,10 @@ static void log_request(const struct settings *settings, const struct report *r)
     if (!log_enabled(level))
         return;
     struct buffer line = {0};
-    buffer_printf(&line, "%s status=%d ms=%.2f", r->action ? r->action : r->route, status,
-                  r->seconds * 1e3);
+    buffer_printf(&line, "%.64s", r->action ? r->action : r->route);
+    if (r->path)
+        add_path(&line, r->path);
+    buffer_printf(&line, " status=%d ms=%.2f", status, r->seconds * 1e3);
     if (r->client)
         buffer_printf(&line, " client=%s", r->client);
     add_field(&line, "model", r->model);

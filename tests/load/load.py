@@ -28,7 +28,7 @@ def require(condition, broken_promise):
 def agree(args):
     """Clients with different alphabets get the answers that they get alone, across reloads."""
     images = [(SAMPLES / f"{name}.png").read_bytes() for name in ("digits", "counter", "timer")]
-    alphabets = ["0123456789", "01/", "47:", "13", "0123456789/:", "AOIS", "45", "30:"]
+    alphabets = ["0123456789", "01/", "47:", "13", "0123456789/:", "14A", "45", "30:"]
 
     def ask(client, number, turn):
         options = {"model": "azur_lane", "alphabet": alphabets[number % len(alphabets)]}
