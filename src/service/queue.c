@@ -324,8 +324,7 @@ void queue_wait(struct queue *q)
 struct queue_state queue_state(struct queue *q)
 {
     pthread_mutex_lock(&q->lock);
-    struct queue_state state = {
-        .waiting = q->waiting, .workers = q->worker_count, .draining = q->draining};
+    struct queue_state state = {.waiting = q->waiting, .workers = q->worker_count};
     double now = clock_seconds();
     for (int i = 0; i < q->worker_count; i++) {
         if (q->workers[i].busy_since > 0) {

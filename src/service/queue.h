@@ -7,7 +7,6 @@ struct queue_state {
     size_t waiting; /* jobs that no worker has started */
     int workers, busy_workers;
     double longest_part; /* seconds that a part now running has run */
-    bool draining;
 };
 
 struct queue *queue_new(int workers, struct error *e);

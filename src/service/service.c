@@ -99,11 +99,6 @@ void service_drain(struct service *service)
     queue_drain(service->queue);
 }
 
-bool service_draining(struct service *service)
-{
-    return queue_state(service->queue).draining;
-}
-
 void service_wait(struct service *service)
 {
     queue_wait(service->queue);

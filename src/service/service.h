@@ -37,7 +37,6 @@ int service_workers(const struct service *service);
 
 /* From now on jobs are refused. */
 void service_drain(struct service *service);
-bool service_draining(struct service *service);
 /* Until every accepted job has finished. */
 void service_wait(struct service *service);
 
