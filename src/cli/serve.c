@@ -162,6 +162,7 @@ static void reload(struct daemon *d)
     struct error e = {0};
     struct setup *setup =
         load_settings(d, &settings, &flags, &e) == 0 ? setup_new(&settings, &e) : NULL;
+    memory_trim();
     if (!setup) {
         service_reload(d->service, NULL);
         log_error("reload failed, so the old settings and models stay: %s", e.text);
@@ -224,6 +225,7 @@ static int start(struct daemon *d, struct settings *settings, struct error *e)
         return -1;
     }
     struct setup *setup = setup_new(settings, e);
+    memory_settle();
     d->service = setup ? service_new(setup, e) : NULL;
     if (!d->service)
         return -1;
@@ -279,7 +281,7 @@ static int run(struct daemon *d, struct settings *settings, struct error *e)
 
 static int serve(int argc, char **argv, struct error *e)
 {
-    memory_tune();
+    memory_prepare();
     struct daemon daemon = {.argc = argc, .argv = argv};
     struct settings settings;
     struct flags flags = {0};

@@ -1,6 +1,5 @@
 #include "service/queue.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +27,7 @@ struct queue {
     size_t waiting, unfinished, capacity;
     double timeout;
     int prepared; /* unfinished jobs whose `prepare` has begun */
-    bool draining, stopping, untrimmed;
+    bool draining, stopping;
     struct worker *idle; /* a stack: the worker that ran last has the warmest caches */
     int worker_count;
     struct worker workers[];
@@ -84,7 +83,6 @@ static void finish(struct queue *q, struct job *job, const struct error *failure
     pthread_mutex_unlock(&q->lock);
     job->finish(job, failure);
     pthread_mutex_lock(&q->lock);
-    q->untrimmed = true;
     if (--q->unfinished == 0)
         pthread_cond_broadcast(&q->emptied);
 }
@@ -152,7 +150,37 @@ static void take_turn(struct worker *worker, struct job *job, double now)
     }
 }
 
-/* Once the work has stopped for a while, the worker that ran last gives spare memory back. */
+/* Returns whether the worker is still idle. */
+static bool wait_a_while(struct worker *worker)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_sec += TRIM_AFTER_IDLE_SECONDS;
+    while (worker->idle && pthread_cond_timedwait(&worker->wake, &worker->queue->lock, &until) == 0)
+        continue;
+    return worker->idle;
+}
+
+static void trim_heap(struct queue *q)
+{
+    pthread_mutex_unlock(&q->lock);
+    memory_trim();
+    pthread_mutex_lock(&q->lock);
+}
+
+static void drop_arena(struct worker *worker)
+{
+    pthread_mutex_unlock(&worker->queue->lock);
+    struct runner *fresh = runner_new();
+    if (fresh) {
+        runner_free(worker->runner);
+        worker->runner = fresh;
+    }
+    pthread_mutex_lock(&worker->queue->lock);
+}
+
+/* The heap's spare pages go back when a burst ends, or else once all is quiet. Only the worker that
+ * is next in line keeps its arena. */
 static void rest(struct worker *worker)
 {
     struct queue *q = worker->queue;
@@ -160,17 +188,13 @@ static void rest(struct worker *worker)
     worker->next_idle = q->idle;
     q->idle = worker;
 
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += TRIM_AFTER_IDLE_SECONDS;
-    bool timed_out = false;
-    while (worker->idle && q->untrimmed && !timed_out)
-        timed_out = pthread_cond_timedwait(&worker->wake, &q->lock, &until) == ETIMEDOUT;
-    if (timed_out && q->idle == worker && q->unfinished == 0) {
-        q->untrimmed = false;
-        pthread_mutex_unlock(&q->lock);
-        memory_trim();
-        pthread_mutex_lock(&q->lock);
+    if (q->unfinished == 0 && memory_has_swollen())
+        trim_heap(q);
+    if (wait_a_while(worker)) {
+        if (q->idle != worker)
+            drop_arena(worker);
+        else if (q->unfinished == 0)
+            trim_heap(q);
     }
     while (worker->idle)
         pthread_cond_wait(&worker->wake, &q->lock);

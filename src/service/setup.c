@@ -29,7 +29,6 @@ struct setup *setup_new(struct settings *settings, struct error *e)
         setup_release(setup);
         return NULL;
     }
-    memory_trim();
     return setup;
 }
 
