@@ -13,6 +13,7 @@ libocr_a_SOURCES += \
 	src/ocr/lookalike.c src/ocr/lookalike.h \
 	src/ocr/model.c src/ocr/model.h \
 	src/ocr/pattern.c src/ocr/pattern.h \
+	src/ocr/reading.c src/ocr/reading.h \
 	src/ocr/recognise.c src/ocr/recognise.h \
 	src/ocr/reply.c src/ocr/reply.h \
 	src/ocr/request.c src/ocr/request.h \

@@ -27,6 +27,16 @@ void ctc_path_free(const struct model *model, const struct frames *frames, struc
     }
 }
 
+/* Whether a frame and the one before it show one character, which both labels stand in for. */
+static bool is_one_character(const struct model *model, const struct frames *frames, int t,
+                             int before, int now)
+{
+    int seen = ctc_best_class(model, frames_at(frames, t));
+    return seen == ctc_best_class(model, frames_at(frames, t - 1)) &&
+           labels_resemble(model->labels, seen, before) &&
+           labels_resemble(model->labels, seen, now);
+}
+
 void ctc_path_within(const struct model *model, const struct frames *frames,
                      const struct charset *alphabet, struct guess *path)
 {
@@ -37,8 +47,13 @@ void ctc_path_within(const struct model *model, const struct frames *frames,
             continue;
         struct guess best[2];
         charset_best(alphabet, frame, best);
-        if (best[0].probability > path[t].probability)
-            path[t] = best[0];
+        if (!(best[0].probability > path[t].probability))
+            continue;
+        path[t] = best[0];
+        int before = t > 0 ? path[t - 1].label : BLANK;
+        if (before != BLANK && before != path[t].label &&
+            is_one_character(model, frames, t, before, path[t].label))
+            path[t].label = before;
     }
 }
 

@@ -13,6 +13,8 @@ enum { KEPT_CLASSES = 12, MAX_ENTRIES = 96 };
 /* For an unknown character, by how sure the network was of something else. */
 #define UNKNOWN_LEAST_COST 0.5F
 #define UNKNOWN_MOST_COST 3.5F
+/* The most that a frame's best class, or a look-alike of it, can cost. */
+#define SEEN_COST 0.06F
 
 struct entry {
     uint32_t code;
@@ -185,6 +187,17 @@ static struct weight into_symbol(struct symbol symbol, const struct frame_note *
                    plus(staying, note->starts_character ? 2 * note->unknown_cost : 0, 0));
 }
 
+/* Without a blank between them, equal symbols are one. So are two that live off the same character:
+ * two frames of 'a' do not spell "aA". */
+static bool may_follow(const struct evidence *evidence, const struct frame_note *note,
+                       struct symbol before, struct symbol symbol, enum strictness strictness)
+{
+    return before.code != symbol.code &&
+           (note->starts_character ||
+            symbol_cost(evidence, note, symbol.code, strictness) > SEEN_COST ||
+            symbol_cost(evidence, note, before.code, strictness) > SEEN_COST);
+}
+
 struct weight evidence_weigh(struct evidence *evidence, const struct symbol *text, int length,
                              enum strictness strictness, float limit)
 {
@@ -208,7 +221,7 @@ struct weight evidence_weigh(struct evidence *evidence, const struct symbol *tex
                 w = plus(lighter(w, states[s]), notes[t].blank_cost[strictness], 0);
             } else {
                 struct symbol symbol = text[s / 2];
-                if (s > 1 && text[s / 2 - 1].code != symbol.code)
+                if (s > 1 && may_follow(evidence, &notes[t], text[s / 2 - 1], symbol, strictness))
                     w = lighter(w, states[s - 2]);
                 float cost = symbol_cost(evidence, &notes[t], symbol.code, strictness);
                 w = into_symbol(symbol, &notes[t], cost, w, states[s]);

@@ -1,48 +1,17 @@
+/* Checks a request, reads its image, and looks again where the first reading is unsure. */
 #include "ocr/recognise.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "image/decode.h"
-#include "image/encode.h"
-#include "image/lines.h"
-#include "image/resize.h"
 #include "ocr/choices.h"
-#include "ocr/decoder.h"
+#include "ocr/reading.h"
 
-_Static_assert((int)LINE_HEIGHT == (int)MODEL_HEIGHT, "lines are scaled for the model");
-
-/* Where it is unclear whether the light or the dark part is the text, an unsure reading of a small
- * picture is set against that of the other part. */
 #define SURE_SCORE 0.9F
 #define CLEAR_GAIN 0.05F
-enum { SECOND_TRY_MAX_LINES = 3 };
-
-/* One image being read. */
-struct reading {
-    const struct ocr_request *request;
-    struct runner *runner;
-    const struct decoder *decoder;
-    struct evidence evidence;
-    struct ocr_result *result;
-    double lap_start;
-    bool doubtful; /* about which part is the text */
-};
-
-/* Adds the time since the last lap to a stage. */
-static void lap(struct reading *r, double *stage)
-{
-    double now = clock_seconds();
-    *stage += now - r->lap_start;
-    r->lap_start = now;
-}
-
-static struct box box_of(struct ocr_area area)
-{
-    return (struct box){area.x1, area.y1, area.x2, area.y2};
-}
+enum { REVERSE_MAX_LINES = 3 };
 
 int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options,
                const struct ocr_limits *limits, struct image *image, struct error *e)
@@ -51,196 +20,9 @@ int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options
     if (raw.channels)
         return image_from_pixels(bytes, size, raw.width, raw.height, raw.channels,
                                  limits->max_pixels, image, e);
-    struct box area = box_of(options->area);
+    struct box area = box_of_area(options->area);
     return image_decode(bytes, size, limits->max_pixels, options->area.given ? &area : NULL, image,
                         e);
-}
-
-static int cut_lines(const struct ocr_request *request, const struct image *image, bool reversed,
-                     struct lines *lines, struct error *e)
-{
-    static const enum letter_mode modes[] = {
-        [OCR_LETTER_AUTO] = LETTER_AUTO,
-        [OCR_LETTER_NONE] = LETTER_NONE,
-        [OCR_LETTER_WHITISH] = LETTER_WHITISH,
-        [OCR_LETTER_COLOUR] = LETTER_COLOUR,
-    };
-    const struct ocr_options *o = request->options;
-    enum letter_mode default_mode = o->compat ? LETTER_NONE : LETTER_AUTO;
-    bool one_line = o->layout == OCR_LAYOUT_UNSET ? o->compat : o->layout == OCR_LAYOUT_LINE;
-    struct box area = box_of(o->area);
-    struct line_options options = {
-        .area = o->area.given ? &area : NULL,
-        .letter = {.mode = o->letter.given ? modes[o->letter.kind] : default_mode,
-                   .colour = {o->letter.rgb[0], o->letter.rgb[1], o->letter.rgb[2]},
-                   .threshold = o->threshold,
-                   .luma = o->luma,
-                   .compat = o->compat},
-        .layout = one_line ? LAYOUT_LINE : LAYOUT_AUTO,
-        .max_pixels = request->limits->max_pixels,
-        .max_lines = request->limits->max_lines,
-        .reversed = reversed,
-    };
-    return lines_cut(image, &options, lines, e);
-}
-
-static int add_preview(struct ocr_result *result, const struct line *line, int columns,
-                       struct error *e)
-{
-    struct image scaled = {0};
-    struct buffer png = {0};
-    int status = resize_to_image(&line->grey, columns, &scaled, e);
-    if (status == 0)
-        status = image_encode_png(&scaled, &png, e);
-    const uint8_t *copy = status == 0 ? pool_copy(&result->pool, png.data, png.size) : NULL;
-    if (copy)
-        result->previews[result->preview_count++] = (struct ocr_preview){copy, png.size};
-    else if (status == 0)
-        status = fail_no_memory(e);
-    buffer_free(&png);
-    image_free(&scaled);
-    return status;
-}
-
-/* In frames. */
-static float centre_of(const struct ctc_char *c)
-{
-    return (float)(c->first + c->last + 1) / 2;
-}
-
-/* The network marks a character at one spot. It is taken to reach halfway to its neighbours, but no
- * further than a square one would. */
-static void place_chars(const struct line *line, int columns, int stride,
-                        const struct ctc_char *found, int count, struct ocr_char *chars)
-{
-    float square = (float)MODEL_HEIGHT / 2 / (float)stride;
-    float pixels_per_frame = (float)stride * (float)box_width(line->frame) / (float)columns;
-    for (int i = 0; i < count; i++) {
-        float centre = centre_of(&found[i]);
-        float left = i > 0 ? (centre - centre_of(&found[i - 1])) / 2 : square;
-        float right = i + 1 < count ? (centre_of(&found[i + 1]) - centre) / 2 : square;
-        int x1 = line->frame.x1 + (int)lroundf((centre - fminf(left, square)) * pixels_per_frame);
-        int x2 = line->frame.x1 + (int)lroundf((centre + fminf(right, square)) * pixels_per_frame);
-        chars[i].x1 = MAX(MIN(x1, line->box.x2 - 1), line->box.x1);
-        chars[i].x2 = MIN(MAX(x2, chars[i].x1 + 1), line->box.x2);
-    }
-}
-
-static int add_line(struct reading *r, const struct line *line, int columns,
-                    const struct ctc_char *found, int count, struct error *e)
-{
-    const struct model *model = r->request->model;
-    struct pool *pool = &r->result->pool;
-    size_t bytes = 1;
-    for (int i = 0; i < count; i++)
-        bytes += strlen(model->labels->text[found[i].label]);
-    char *text = pool_alloc(pool, bytes, 1), *end = text;
-    struct ocr_char *chars = pool_alloc(pool, count, sizeof *chars);
-    if (!text || !chars)
-        return fail_no_memory(e);
-
-    float weakest = 1;
-    for (int i = 0; i < count; i++) {
-        chars[i].text = pool_strdup(pool, model->labels->text[found[i].label]);
-        if (!chars[i].text)
-            return fail_no_memory(e);
-        end = stpcpy(end, chars[i].text);
-        chars[i].score = found[i].score;
-        weakest = fminf(weakest, found[i].score);
-    }
-    place_chars(line, columns, model->stride, found, count, chars);
-    struct box box = line->box;
-    r->result->lines[r->result->line_count++] =
-        (struct ocr_line){text, weakest, box.x1, box.y1, box.x2, box.y2, chars, count};
-    return 0;
-}
-
-static int decode_line(struct reading *r, const struct line *line, int columns,
-                       struct frames *frames, struct error *e)
-{
-    struct guess *path = malloc(frames->count * sizeof *path);
-    struct ctc_char *chars = malloc(frames->count * sizeof *chars);
-    int count = path && chars ? decoder_run(r->decoder, frames, path, chars, e) : fail_no_memory(e);
-    int status = count > 0 ? add_line(r, line, columns, chars, count, e) : count;
-    if (status == 0 && count > 0 && r->request->options->choices.count > 0)
-        status = evidence_add_line(&r->evidence, r->request->model, frames, e);
-    free(path);
-    free(chars);
-    return status;
-}
-
-static int read_line(struct reading *r, const struct line *line, struct error *e)
-{
-    const struct model *model = r->request->model;
-    struct ocr_times *times = &r->result->times;
-    int columns = (int)resize_width(&line->grey);
-    if (columns < model->min_columns)
-        return 0;
-    if (r->request->options->preview && add_preview(r->result, line, columns, e) < 0)
-        return -1;
-    float *input = malloc((size_t)columns * MODEL_HEIGHT * sizeof *input);
-    if (!input)
-        return fail_no_memory(e);
-    resize_to_floats(&line->grey, columns, input);
-    lap(r, &times->prepare);
-
-    struct frames frames;
-    int status = model_run(model, r->runner, input, columns, &frames, e);
-    lap(r, &times->network);
-    if (status == 0)
-        status = decode_line(r, line, columns, &frames, e);
-    lap(r, &times->search);
-    free(input);
-    return status;
-}
-
-static int join_lines(struct ocr_result *result, struct error *e)
-{
-    size_t bytes = 1;
-    for (size_t i = 0; i < result->line_count; i++)
-        bytes += strlen(result->lines[i].text) + 1;
-    char *end = pool_alloc(&result->pool, bytes, 1);
-    if (!end)
-        return fail_no_memory(e);
-    result->text = end;
-    result->score = 1;
-    for (size_t i = 0; i < result->line_count; i++) {
-        end = stpcpy(stpcpy(end, i ? "\n" : ""), result->lines[i].text);
-        result->score = fminf(result->score, result->lines[i].score);
-    }
-    return 0;
-}
-
-static int read_lines(struct reading *r, const struct lines *lines, struct error *e)
-{
-    const struct ocr_request *request = r->request;
-    struct ocr_result *result = r->result;
-    for (size_t i = 0; i < lines->count; i++) {
-        size_t columns = resize_width(&lines->items[i].grey);
-        if (columns > request->limits->max_columns)
-            return fail(e, ERR_TOO_LARGE,
-                        "a line is %zu columns wide at a height of %d; the limit is %zu "
-                        "(max_columns), so read it in parts with 'area'",
-                        columns, MODEL_HEIGHT, request->limits->max_columns);
-    }
-    result->lines_found = lines->count;
-    result->model = pool_strdup(&result->pool, request->model->name);
-    result->origin = pool_strdup(&result->pool, request->model->origin);
-    result->lines = pool_alloc(&result->pool, lines->count, sizeof *result->lines);
-    if (request->options->preview)
-        result->previews = pool_alloc(&result->pool, lines->count, sizeof *result->previews);
-    if (!result->model || !result->origin || !result->lines ||
-        (request->options->preview && !result->previews))
-        return fail_no_memory(e);
-
-    for (size_t i = 0; i < lines->count; i++)
-        if (read_line(r, &lines->items[i], e) < 0)
-            return -1;
-    if (join_lines(result, e) < 0)
-        return -1;
-    const struct text_list *choices = &request->options->choices;
-    return choices->count ? choices_match(choices, request->model->labels, &r->evidence, result, e)
-                          : 0;
 }
 
 static int check_limits(const struct ocr_options *options, const struct ocr_limits *limits,
@@ -272,20 +54,6 @@ int ocr_check(const struct ocr_request *request, struct error *e)
     return status;
 }
 
-static int read_image(struct reading *r, const struct image *image, bool reversed, struct error *e)
-{
-    struct lines lines = {0};
-    int status = cut_lines(r->request, image, reversed, &lines, e);
-    lap(r, &r->result->times.prepare);
-    if (status == 0)
-        status = read_lines(r, &lines, e);
-    lap(r, &r->result->times.search);
-    r->doubtful = lines.doubtful && lines.count <= SECOND_TRY_MAX_LINES;
-    lines_free(&lines);
-    evidence_free(&r->evidence);
-    return status;
-}
-
 static float mean_score(const struct ocr_result *result, size_t *chars)
 {
     float sum = 0;
@@ -309,20 +77,75 @@ static bool is_better(const struct ocr_result *second, const struct ocr_result *
     return first_chars ? gain > CLEAR_GAIN && 2 * second_chars >= first_chars : is_sure(second);
 }
 
-/* Keeps the better of the two readings. If the second fails, the first stands. */
-static void try_reversed(const struct reading *first, const struct image *image)
+/* Frees the one that is not kept. Returns `replace`. */
+static bool keep(struct ocr_result *result, struct ocr_result *other, bool replace)
 {
-    struct ocr_result other = {.times = first->result->times};
-    struct reading second = {first->request, first->runner, first->decoder, .result = &other,
-                             .lap_start = first->lap_start};
+    ocr_result_free(replace ? result : other);
+    if (replace)
+        *result = *other;
+    return replace;
+}
+
+/* For when it is unclear whether the light or the dark part is the text. */
+static bool try_reversed(struct reader *reader, struct ocr_result *result)
+{
+    struct ocr_result other;
     struct error ignored;
-    if (read_image(&second, image, true, &ignored) == 0 && is_better(&other, first->result)) {
-        ocr_result_free(first->result);
-        *first->result = other;
-    } else {
-        first->result->times = other.times;
-        ocr_result_free(&other);
+    return reader_read(reader, (struct view){.reversed = true}, &other, &ignored) == 0 &&
+           keep(result, &other, is_better(&other, result));
+}
+
+static void cap_scores(struct ocr_result *result, float most)
+{
+    result->score = fminf(result->score, most);
+    for (struct ocr_line *line = result->lines; line < result->lines + result->line_count; line++) {
+        line->score = fminf(line->score, most);
+        for (size_t i = 0; i < line->char_count; i++)
+            line->chars[i].score = fminf(line->chars[i].score, most);
     }
+}
+
+/* Whether the area is a crop of one line that was given other margins. */
+static bool was_reframed(const struct reader *reader, const struct ocr_line *line)
+{
+    const struct ocr_options *options = reader->request->options;
+    int height = options->area.given ? options->area.y2 - options->area.y1 : reader->image->height;
+    return options->layout != OCR_LAYOUT_LINE && height <= 2 * (line->y2 - line->y1);
+}
+
+/* A line that fits its pattern badly often has the wrong margins, or glyphs so wide that the
+ * network takes one for two. The best of several looks is right more often than the first, but no
+ * surer for having been picked: its score is held to the geometric mean of the two. */
+static void try_other_views(struct reader *reader, bool reversed, struct ocr_result *result)
+{
+    static const struct view views[] = {
+        {.framed = true}, {.squeeze = 1.0F / 5}, {.squeeze = 1.0F / 3}};
+    float first_score = result->score;
+    bool replaced = false;
+    for (size_t i = 0; i < COUNT_OF(views) && !is_sure(result); i++) {
+        struct view view = views[i];
+        struct ocr_result other;
+        struct error ignored;
+        view.reversed = reversed;
+        if ((!view.framed || was_reframed(reader, result->lines)) &&
+            reader_read(reader, view, &other, &ignored) == 0)
+            replaced |= keep(result, &other, other.line_count > 0 && other.score > result->score);
+    }
+    if (replaced)
+        cap_scores(result, sqrtf(first_score * result->score));
+}
+
+static int read_and_review(struct reader *reader, struct ocr_result *result, struct error *e)
+{
+    const struct ocr_options *options = reader->request->options;
+    if (reader_read(reader, (struct view){0}, result, e) < 0)
+        return -1;
+    bool reversed = reader->doubtful && result->lines_found <= REVERSE_MAX_LINES &&
+                    !is_sure(result) && try_reversed(reader, result);
+    if (options->pattern && !options->compat && result->lines_found == 1 && result->line_count == 1)
+        try_other_views(reader, reversed, result);
+    result->times = reader->times;
+    return 0;
 }
 
 int ocr_recognise(const struct ocr_request *request, const struct image *image,
@@ -331,17 +154,14 @@ int ocr_recognise(const struct ocr_request *request, const struct image *image,
     *result = (struct ocr_result){0};
     struct pool pool = {0};
     struct decoder decoder;
-    struct reading r = {request, runner, &decoder, .result = result, .lap_start = clock_seconds()};
+    struct reader reader = {request, &decoder, image, .runner = runner};
+    double start = clock_seconds();
     int status = make_decoder(request, &decoder, &pool, e);
-    lap(&r, &result->times.search);
+    reader.times.search = clock_seconds() - start;
     if (status == 0)
-        status = read_image(&r, image, false, e);
-    if (status == 0 && r.doubtful && !is_sure(result))
-        try_reversed(&r, image);
+        status = read_and_review(&reader, result, e);
     runner_trim(runner);
     pool_free(&pool);
-    if (status < 0)
-        ocr_result_free(result);
     return status;
 }
 

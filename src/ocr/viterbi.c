@@ -22,48 +22,65 @@ struct token {
     float score; /* a log-probability */
     int label;
     uint16_t state;
+    bool is_seen; /* the label is its frame's best class, or a look-alike of that */
 };
 
-/* The best token, and the best with another label. */
-struct pair {
-    struct token first, second;
+/* Of some tokens, those that a next character may have to follow. */
+struct leaders {
+    struct token first, second; /* in a character, with different labels */
+    struct token blank;
 };
 
-static const struct token no_token = {-INFINITY, -1, START};
-static const struct pair no_pair = {{-INFINITY, -1, START}, {-INFINITY, -1, START}};
+#define NO_TOKEN                    \
+    {                               \
+        -INFINITY, -1, START, false \
+    }
+static const struct token no_token = NO_TOKEN;
+static const struct leaders no_leaders = {NO_TOKEN, NO_TOKEN, NO_TOKEN};
 
 struct search {
     const struct pattern *pattern;
+    const struct model *model;
+    int seen;        /* the best class of this frame */
+    bool seen_again; /* and of the one before */
     int state_count;
-    struct token *tokens;            /* by state */
-    struct pair *leaving, *entering; /* by node */
-    int *first_state;                /* by node, for a place */
+    struct token *tokens;               /* by state */
+    struct leaders *leaving, *entering; /* by node */
+    int *first_state;                   /* by node, for a place */
     int *set_of_place;
     struct token *emissions; /* by set: its best members in this frame */
     uint16_t *came_from;     /* by frame and state */
 };
 
-static void offer(struct pair *pair, struct token token)
-{
-    if (token.score > pair->first.score) {
-        if (token.label != pair->first.label)
-            pair->second = pair->first;
-        pair->first = token;
-    } else if (token.score > pair->second.score && token.label != pair->first.label) {
-        pair->second = token;
-    }
-}
-
-static struct pair merged(struct pair a, struct pair b)
-{
-    offer(&a, b.first);
-    offer(&a, b.second);
-    return a;
-}
-
 static struct token better(struct token a, struct token b)
 {
     return b.score > a.score ? b : a;
+}
+
+static void offer(struct leaders *leaders, struct token token)
+{
+    if (token.label == BLANK) {
+        leaders->blank = better(leaders->blank, token);
+    } else if (token.score > leaders->first.score) {
+        if (token.label != leaders->first.label)
+            leaders->second = leaders->first;
+        leaders->first = token;
+    } else if (token.label != leaders->first.label) {
+        leaders->second = better(leaders->second, token);
+    }
+}
+
+static struct leaders merged(struct leaders a, struct leaders b)
+{
+    offer(&a, b.first);
+    offer(&a, b.second);
+    a.blank = better(a.blank, b.blank);
+    return a;
+}
+
+static struct token best_of(const struct leaders *leaders)
+{
+    return better(leaders->blank, leaders->first);
 }
 
 static void pass_up(struct search *s)
@@ -71,12 +88,13 @@ static void pass_up(struct search *s)
     const struct pattern_node *nodes = s->pattern->nodes;
     for (int i = 0; i < s->pattern->node_count; i++) {
         enum pattern_op op = nodes[i].op;
-        struct pair pair = op == PATTERN_EMPTY || op == PATTERN_PLACE ? no_pair : s->leaving[i - 1];
+        struct leaders leaders =
+            op == PATTERN_EMPTY || op == PATTERN_PLACE ? no_leaders : s->leaving[i - 1];
         for (int k = 0; op == PATTERN_PLACE && k < STATES_PER_PLACE; k++)
-            offer(&pair, s->tokens[s->first_state[i] + k]);
+            offer(&leaders, s->tokens[s->first_state[i] + k]);
         if (op == PATTERN_EITHER || (op == PATTERN_SEQUENCE && nodes[i - 1].nullable))
-            pair = merged(pair, s->leaving[pattern_first_operand(s->pattern, i)]);
-        s->leaving[i] = pair;
+            leaders = merged(leaders, s->leaving[pattern_first_operand(s->pattern, i)]);
+        s->leaving[i] = leaders;
     }
 }
 
@@ -84,21 +102,21 @@ static void pass_down(struct search *s)
 {
     const struct pattern_node *nodes = s->pattern->nodes;
     int root = s->pattern->node_count - 1;
-    s->entering[root] = (struct pair){s->tokens[START], no_token};
+    s->entering[root] = (struct leaders){no_token, no_token, s->tokens[START]};
     for (int i = root; i > 0; i--) {
         enum pattern_op op = nodes[i].op;
-        struct pair pair = s->entering[i];
+        struct leaders leaders = s->entering[i];
         if (op == PATTERN_EMPTY || op == PATTERN_PLACE)
             continue;
         if (op == PATTERN_REPEAT)
-            pair = merged(pair, s->leaving[i - 1]);
+            leaders = merged(leaders, s->leaving[i - 1]);
         if (op == PATTERN_SEQUENCE || op == PATTERN_EITHER) {
             int first = pattern_first_operand(s->pattern, i);
-            s->entering[first] = pair;
+            s->entering[first] = leaders;
             if (op == PATTERN_SEQUENCE)
-                pair = merged(s->leaving[first], nodes[first].nullable ? pair : no_pair);
+                leaders = merged(s->leaving[first], nodes[first].nullable ? leaders : no_leaders);
         }
-        s->entering[i - 1] = pair;
+        s->entering[i - 1] = leaders;
     }
 }
 
@@ -111,55 +129,74 @@ static void extend(struct search *s, int state, struct token from, struct token 
                    uint16_t *came_from)
 {
     came_from[state] = from.state;
-    s->tokens[state] = (struct token){from.score + emission.score, emission.label, state};
+    s->tokens[state] =
+        (struct token){from.score + emission.score, emission.label, state, emission.is_seen};
+}
+
+/* Without a blank between them, equal labels are one character. So are look-alikes that live off
+ * the same one: two frames of 8 do not spell 8B. */
+static bool may_follow(const struct search *s, struct token before, struct token member)
+{
+    return before.label != member.label && !(s->seen_again && before.is_seen && member.is_seen);
 }
 
 static void advance_place(struct search *s, int node, struct token blank, uint16_t *came_from)
 {
     int state = s->first_state[node];
     const struct token old[] = {s->tokens[state], s->tokens[state + 1]};
-    const struct pair *entering = &s->entering[node];
+    const struct leaders *entering = &s->entering[node];
     for (int k = 0; k < MEMBERS; k++) {
         struct token member = s->emissions[s->pattern->nodes[node].set * MEMBERS + k];
-        struct token from =
-            entering->first.label == member.label ? entering->second : entering->first;
+        struct token from = entering->blank;
+        if (may_follow(s, entering->first, member))
+            from = better(from, entering->first);
+        else if (may_follow(s, entering->second, member))
+            from = better(from, entering->second);
         for (int j = 0; j < MEMBERS; j++)
             if (old[j].label == member.label)
                 from = better(from, old[j]);
         extend(s, state + k, from, member, came_from);
     }
-    extend(s, state + AFTER, s->leaving[node].first, blank, came_from);
+    extend(s, state + AFTER, best_of(&s->leaving[node]), blank, came_from);
 }
 
-static void advance(struct search *s, const struct labels *labels, const float *frame,
-                    uint16_t *came_from)
+static struct token emission_of(const struct search *s, struct guess guess)
 {
+    return (struct token){.score = log_of(guess.probability),
+                          .label = guess.label,
+                          .is_seen = labels_resemble(s->model->labels, s->seen, guess.label)};
+}
+
+static void advance(struct search *s, const float *frame, uint16_t *came_from)
+{
+    int seen = ctc_best_class(s->model, frame);
+    s->seen_again = seen == s->seen;
+    s->seen = seen;
     for (int set = 0; set < s->pattern->set_count; set++) {
         struct guess best[MEMBERS];
         charset_best(&s->pattern->sets[set], frame, best);
         for (int k = 0; k < MEMBERS; k++)
             s->emissions[set * MEMBERS + k] =
-                best[k].label == BLANK
-                    ? no_token
-                    : (struct token){log_of(best[k].probability), best[k].label, 0};
+                best[k].label == BLANK ? no_token : emission_of(s, best[k]);
     }
     pass_up(s);
     pass_down(s);
-    struct token blank = {log_of(ctc_blank_or_space(labels, frame)), BLANK, 0};
+    struct token blank = {.score = log_of(ctc_blank_or_space(s->model->labels, frame)),
+                          .label = BLANK};
     extend(s, START, s->tokens[START], blank, came_from);
     for (int i = 0; i < s->pattern->node_count; i++)
         if (s->pattern->nodes[i].op == PATTERN_PLACE)
             advance_place(s, i, blank, came_from);
 }
 
-static void trace_back(const struct search *s, const struct labels *labels,
-                       const struct frames *frames, int state, struct guess *path)
+static void trace_back(const struct search *s, const struct frames *frames, int state,
+                       struct guess *path)
 {
     for (int t = frames->count - 1; t >= 0; t--) {
         const float *frame = frames_at(frames, t);
         int place = (state - 1) / STATES_PER_PLACE, k = (state - 1) % STATES_PER_PLACE;
         if (state == START || k == AFTER) {
-            path[t] = (struct guess){BLANK, ctc_blank_or_space(labels, frame)};
+            path[t] = (struct guess){BLANK, ctc_blank_or_space(s->model->labels, frame)};
         } else {
             struct guess best[MEMBERS];
             charset_best(&s->pattern->sets[s->set_of_place[place]], frame, best);
@@ -189,29 +226,30 @@ static bool search_start(struct search *s, int frame_count, struct pool *pool)
         s->first_state[i] = 1 + place * STATES_PER_PLACE;
         s->set_of_place[place++] = pattern->nodes[i].set;
     }
-    s->tokens[START] = (struct token){0, BLANK, START};
+    s->tokens[START] = (struct token){.score = 0, .label = BLANK, .state = START};
     for (int state = 1; state < s->state_count; state++)
         s->tokens[state] = no_token;
     return true;
 }
 
-int viterbi_path(const struct pattern *pattern, const struct labels *labels,
+int viterbi_path(const struct pattern *pattern, const struct model *model,
                  const struct frames *frames, struct guess *path, struct error *e)
 {
     struct pool pool = {0};
-    struct search s = {.pattern = pattern};
+    struct search s = {.pattern = pattern, .model = model};
     if (!search_start(&s, frames->count, &pool)) {
         pool_free(&pool);
         return fail_no_memory(e);
     }
     for (int t = 0; t < frames->count; t++)
-        advance(&s, labels, frames_at(frames, t), s.came_from + (size_t)t * s.state_count);
+        advance(&s, frames_at(frames, t), s.came_from + (size_t)t * s.state_count);
     pass_up(&s);
     int root = pattern->node_count - 1;
-    struct token end = s.leaving[root].first; /* no_token, if nothing fits, leads to all blanks */
+    struct token end =
+        best_of(&s.leaving[root]); /* no_token, if nothing fits, leads to all blanks */
     if (pattern->nodes[root].nullable)
         end = better(end, s.tokens[START]);
-    trace_back(&s, labels, frames, end.state, path);
+    trace_back(&s, frames, end.state, path);
     pool_free(&pool);
     return 0;
 }

@@ -78,6 +78,14 @@ static void never_guesses(void **state)
     assert_match("none: ", "____", "1");
 }
 
+static void one_character_does_not_pass_for_two_lookalikes(void **state)
+{
+    (void)state;
+    assert_match("ambiguous: North Sea", "North Seaa_", "North Sea A", "North Sea B");
+    assert_match("none: 18", "11_888", "18B");
+    assert_match("matched: 18B", "11_8B", "18B", "18");
+}
+
 static void faint_traces_do_not_decide(void **state)
 {
     (void)state;
@@ -155,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matches_what_the_frames_support),
         cmocka_unit_test(never_guesses),
+        cmocka_unit_test(one_character_does_not_pass_for_two_lookalikes),
         cmocka_unit_test(faint_traces_do_not_decide),
         cmocka_unit_test(spaces_case_and_lookalikes_matter_only_in_a_tie),
         cmocka_unit_test(a_character_that_the_model_lacks_rules_nothing_out),

@@ -103,6 +103,15 @@ static void where_both_are_allowed_the_one_seen_wins(void **state)
     assert_reads("I1", "I1", .pattern = "(\\d|[A-Z])+");
 }
 
+static void one_character_does_not_pass_for_two_lookalikes(void **state)
+{
+    (void)state;
+    assert_true(DECODE("_1_888_", .pattern = "\\d+[A-Z]").score > 0.9);
+    assert_true(DECODE("_1_888_", .pattern = "\\d\\d[A-Z]").score < 0.01);
+    assert_true(DECODE("_1_8B_", .pattern = "\\d\\d[A-Z]").score > 0.9);
+    assert_reads("D", "(0=0.9,D=0.06,O=0.04)(0=0.9,D=0.04,O=0.06)", .alphabet = "DO");
+}
+
 static void a_space_that_is_ruled_out_is_only_a_gap(void **state)
 {
     (void)state;
@@ -271,6 +280,7 @@ int main(void)
         cmocka_unit_test(compat_wants_more_than_half_and_lends_nothing),
         cmocka_unit_test(an_excluded_lookalike_counts_for_the_allowed_one),
         cmocka_unit_test(where_both_are_allowed_the_one_seen_wins),
+        cmocka_unit_test(one_character_does_not_pass_for_two_lookalikes),
         cmocka_unit_test(a_space_that_is_ruled_out_is_only_a_gap),
         cmocka_unit_test(searches_the_frames_rather_than_the_text),
         cmocka_unit_test(a_forced_fit_scores_low),
