@@ -1,0 +1,138 @@
+"""The page behind GET /, in headless Chromium."""
+
+import base64
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+expect.set_options(timeout=30_000)
+
+# What the browser does when a file is dropped or pasted.
+DELIVER = """([kind, data]) => {
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([Uint8Array.from(atob(data), c => c.charCodeAt(0))], "a.png"));
+  document.body.dispatchEvent(kind === "drop"
+    ? new DragEvent(kind, {dataTransfer: transfer, bubbles: true})
+    : new ClipboardEvent(kind, {clipboardData: transfer, bubbles: true}));
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        assert os.environ.get("CI") != "true", "chromium is not installed"
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser, daemon):
+    """It may raise no error, and ask nothing of anyone but a daemon."""
+    page = browser.new_page(viewport={"width": 1200, "height": 800})
+    faults = []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+    page.on(
+        "request",
+        lambda sent: sent.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(sent.url),
+    )
+    page.goto(daemon.url)
+    page.select_option("[name=model]", "azur_lane")
+    yield page
+    page.close()
+    assert not faults
+
+
+@pytest.fixture
+def screen(tmp_path):
+    """Two lines in yellow on blue, and a swatch of that yellow."""
+    screen = Image.new("RGB", (400, 160), (20, 40, 90))
+    for name, corner in (("counter.png", (20, 15)), ("timer.png", (20, 90))):
+        line = Image.open(SAMPLES / name).convert("L")
+        background = line.getpixel((0, 0))
+        ink = line.point([min(255, 2 * abs(value - background)) for value in range(256)])
+        screen.paste((255, 210, 80), corner, ink)
+    screen.paste((255, 210, 80), (0, 156, 400, 160))
+    screen.save(tmp_path / "it's a $creen.png")
+    return tmp_path / "it's a $creen.png"
+
+
+def point(page, x, y):
+    """Where a pixel of `screen` is shown."""
+    box = page.locator("#picture").bounding_box()
+    return box["x"] + box["width"] * x / 400, box["y"] + box["height"] * y / 160
+
+
+@pytest.mark.parametrize("kind", ["drop", "paste"])
+def test_shows_text_scores_and_the_line(page, kind):
+    page.evaluate(DELIVER, [kind, base64.b64encode((SAMPLES / "digits.png").read_bytes()).decode()])
+    expect(page.locator("#text")).to_have_text("47113")
+    expect(page.locator("#marks .char")).to_have_count(5)
+    expect(page.locator("#previews img")).to_have_js_property("naturalHeight", 32)
+
+
+def test_an_area_and_a_colour_give_a_curl_command_that_works(page, screen):
+    page.set_input_files("#file", screen)
+    expect(page.locator("#text")).to_have_text("14/15\n01:30:00")
+
+    page.mouse.move(*point(page, 390, 150))
+    page.mouse.down()
+    page.mouse.move(*point(page, 10, 80))
+    page.mouse.up()
+    expect(page.locator("[name=area]")).to_have_value("10,80,390,150")
+    expect(page.locator("#text")).to_have_text("01:30:00")
+
+    page.click("#pick")
+    page.mouse.click(*point(page, 200, 158))
+    expect(page.locator("[name=letter]")).to_have_value("255,210,80")
+    page.fill("[name=pattern]", r"\d+:\d+:\d+'?")
+    expect(page.locator("#curl")).to_contain_text("letter=255,210,80&pattern=")
+    done = subprocess.run(
+        ["sh", "-c", page.inner_text("#curl")],
+        cwd=screen.parent,
+        env={"PATH": os.environ["PATH"]},
+        capture_output=True,
+        check=True,
+    )
+    assert json.loads(done.stdout)["text"] == "01:30:00"
+
+
+def test_errors_and_choices_are_shown_as_text(page):
+    markup = "<img src=x onerror=alert(1)>"
+    page.set_input_files("#file", SAMPLES / "digits.png")
+    page.fill("[name=choices]", f"47113\n{markup}")
+    expect(page.locator("#status")).to_have_text("matched")
+    expect(page.locator("#candidates")).to_contain_text(markup)
+    page.fill("[name=area]", markup)
+    expect(page.locator("#error")).to_contain_text(markup)
+    expect(page.locator("#answer")).to_be_hidden()
+    page.click("#whole")
+    expect(page.locator("#text")).to_be_visible()
+    page.set_input_files("#file", SAMPLES / "expected.tsv")
+    expect(page.locator("#error")).to_be_visible()
+
+
+def test_fits_a_phone(page, screen):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.set_input_files("#file", screen)
+    expect(page.locator("#text")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_asks_for_the_token(page, serve, tmp_path):
+    (tmp_path / "token").write_text("open-sesame")
+    page.goto(serve("--token-file", tmp_path / "token", "--default-model", "azur_lane").url)
+    page.set_input_files("#file", SAMPLES / "digits.png")
+    expect(page.locator("#error")).to_contain_text("token")
+    page.fill("#token", "open-sesame")
+    expect(page.locator("#text")).to_have_text("47113")
+    assert "open-sesame" not in page.inner_text("#curl")
