@@ -17,6 +17,12 @@ libexec_a_SOURCES += \
 	src/exec/steps.c src/exec/steps.h \
 	src/exec/strips.c src/exec/strips.h \
 	src/exec/task.c \
+	src/export/check.c src/export/check.h \
+	src/export/emit.c src/export/emit.h \
+	src/export/emit_recurrent.c \
+	src/export/emit_window.c \
+	src/export/export.c src/export/export.h \
+	src/export/source.c src/export/source.h \
 	src/graph/graph.c src/graph/graph.h \
 	src/graph/npy.c src/graph/npy.h \
 	src/graph/tensor.c src/graph/tensor.h \
@@ -42,7 +48,7 @@ libexec_a_SOURCES += \
 	src/ops/product.c src/ops/product.h \
 	src/ops/recurrent.c src/ops/recurrent.h \
 	src/ops/recurrent_run.c \
-	src/ops/reduce.c \
+	src/ops/reduce.c src/ops/reduce.h \
 	src/ops/reshape.c \
 	src/ops/slice.c \
 	src/ops/softmax.c src/ops/softmax.h \
@@ -98,5 +104,20 @@ EXEC_LIBS += libneon.a
 endif
 
 if PROGRAM
-cnocrd_SOURCES += src/cli/bench.c src/cli/run.c
+cnocrd_SOURCES += src/cli/bench.c src/cli/export_c.c src/cli/run.c
 endif
+
+# AVX-512's vector and tile sizes in portable C, to test them on any CPU.
+check_LIBRARIES = liblike512.a
+liblike512_a_SOURCES = $(SIMD_SOURCES)
+liblike512_a_CFLAGS = $(libportable_a_CFLAGS) -DLIKE_AVX512 -Wno-psabi -O1
+EXEC_TEST_SOURCES = tests/unit/exec/support.c tests/unit/exec/support.h
+EXEC_TEST_LIBS = $(EXEC_LIBS) liblike512.a $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/unit/exec/kernels_test
+tests_unit_exec_kernels_test_SOURCES = tests/unit/exec/kernels_test.c $(EXEC_TEST_SOURCES)
+tests_unit_exec_kernels_test_LDADD = $(EXEC_TEST_LIBS)
+
+check_PROGRAMS += tests/unit/exec/network_test
+tests_unit_exec_network_test_SOURCES = tests/unit/exec/network_test.c $(EXEC_TEST_SOURCES)
+tests_unit_exec_network_test_LDADD = $(EXEC_TEST_LIBS)

@@ -20,7 +20,7 @@ static const struct command *const commands[] = {
 
     &command_convert,
 
-    // &command_export_c,
+    &command_export_c,
 
     &command_bench,
     NULL,

@@ -1,3 +1,5 @@
+#include "ops/reduce.h"
+
 #include "ops/arguments.h"
 #include "ops/table.h"
 #include "ops/walk.h"
@@ -39,21 +41,28 @@ static void add_up(void *const data[], const struct loop *loop, const void *cont
         ((double *)data[1])[i * loop->step[1]] += ((const float *)data[0])[i * loop->step[0]];
 }
 
-static void mean_run(const struct task *t)
+struct view reduce_targets(const struct task *t)
 {
     struct error checked_by_infer;
     int axes = reduced_axes(t, &checked_by_infer);
+    struct view targets = {.shape = t->in->shape};
+    for (int axis = 0; axis < targets.shape.rank; axis++)
+        if (axes & 1 << axis)
+            targets.shape.dim[axis] = 1;
+    view_make_dense(&targets);
+    return view_broadcast(&targets, &t->in->shape);
+}
+
+static void mean_run(const struct task *t)
+{
     size_t count = shape_elements(&t->out->shape);
     double *sums = (double *)t->scratch;
     for (size_t i = 0; i < count; i++)
         sums[i] = 0;
-
-    struct view totals = {DTYPE_INT64, t->in->shape, .data = sums}; /* any type of that size */
-    for (int axis = 0; axis < totals.shape.rank; axis++)
-        if (axes & 1 << axis)
-            totals.shape.dim[axis] = 1;
-    view_make_dense(&totals);
-    walk((struct view[]){*t->in, view_broadcast(&totals, &t->in->shape)}, 2, add_up, NULL);
+    struct view totals = reduce_targets(t);
+    totals.type = DTYPE_INT64; /* a walk minds only the size */
+    totals.data = sums;
+    walk((struct view[]){*t->in, totals}, 2, add_up, NULL);
 
     double share = (double)count / (double)shape_elements(&t->in->shape);
     for (size_t i = 0; i < count; i++)

@@ -55,7 +55,9 @@ class Builder:
         return self.node("BatchNormalization", x, *given, self.positive(channels))
 
     def save(self, path, *outputs):
-        declared = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
+        declared = [
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs
+        ]
         graph = helper.make_graph(self.nodes, "test", self.inputs, declared, self.initializers)
         opsets = [helper.make_opsetid("", self.opset)]
         onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=7), path)

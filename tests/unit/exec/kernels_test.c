@@ -1,0 +1,284 @@
+/* Each kernel of each build against plain C. Results lie between other numbers, which must not
+ * change. */
+#include <math.h>
+#include <string.h>
+
+#include "kernels/winograd.h"
+#include "unit/exec/support.h"
+
+#define AWKWARD PICK(1, 2, 3, 5, 7, 8, 9, 15, 16, 17, 31, 33, 47, 65)
+
+static struct pool pool;
+
+/* Room for `count` floats and more, with a copy in which to write the expected result. */
+struct results {
+    float *got, *want;
+    size_t count;
+};
+
+static struct results new_results(size_t count)
+{
+    count += 32;
+    float *got = random_floats(&pool, count);
+    return (struct results){got, pool_copy(&pool, got, count * sizeof *got), count};
+}
+
+static void for_each_build(void (*check)(const struct kernels *k), int rounds)
+{
+    for (size_t i = 0; kernels_at(i); i++) {
+        const struct kernels *k = kernels_at(i);
+        for (int round = 0; round < rounds; round++) {
+            check(k);
+            pool_free(&pool);
+        }
+    }
+}
+
+static float random_low(void)
+{
+    return random_below(2) ? 0 : -INFINITY;
+}
+
+static struct matrix pack(const struct kernels *k, const float *b, size_t depth, size_t columns)
+{
+    struct matrix m = matrix_layout(depth, columns, k->panel);
+    m.data = random_floats(&pool, matrix_floats(&m));
+    matrix_fill(&m, b, columns, 1, 1);
+    return m;
+}
+
+static const uint32_t *random_offsets(size_t count, size_t limit)
+{
+    uint32_t *offsets = pool_alloc(&pool, count, sizeof *offsets);
+    for (size_t i = 0; offsets && i < count; i++)
+        offsets[i] = (uint32_t)random_below(limit);
+    return offsets;
+}
+
+static void check_product(const struct kernels *k, bool windowed, bool depthwise)
+{
+    size_t rows = PICK(1, 1, 2, 5, 6, 7, 11, 13, 17, 50), columns = random_below(4) ? AWKWARD : 131;
+    size_t taps = windowed ? PICK(1, 3, 9) : 1, tap_depth = depthwise ? 1 : AWKWARD;
+    size_t depth = taps * tap_depth, a_stride = depth + PICK(0, 3), c_stride = columns + PICK(0, 5);
+    struct windows windows = {random_offsets(rows, 100), random_offsets(taps, 100), taps,
+                              tap_depth};
+    const float *a = random_floats(&pool, rows * a_stride + columns + 200);
+    const float *b = random_floats(&pool, depth * columns);
+    const float *bias = random_below(2) ? random_floats(&pool, columns) : NULL;
+    struct matrix packed = pack(k, b, depth, columns);
+    struct results c = new_results(rows * c_stride);
+    struct gemm g = {rows,         a,     a_stride, windowed ? &windows : NULL, &packed, bias,
+                     random_low(), c.got, c_stride};
+    for (size_t r = 0; r < rows; r++) {
+        for (size_t n = 0; n < columns; n++) {
+            double sum = bias ? bias[n] : 0;
+            for (size_t i = 0; i < depth; i++) {
+                size_t at = windowed ? windows.rows[r] + windows.taps[i / tap_depth] : r * a_stride;
+                sum += (double)a[at + (depthwise ? n : i % tap_depth)] * b[i * columns + n];
+            }
+            c.want[r * c_stride + n] = fmaxf((float)sum, g.low);
+        }
+    }
+    (depthwise ? k->depthwise : k->gemm)(&g);
+    assert_near(k, c.got, c.want, c.count, 1e-4F);
+}
+
+static void check_gemm(const struct kernels *k)
+{
+    check_product(k, random_below(2), false);
+}
+
+static void check_depthwise(const struct kernels *k)
+{
+    check_product(k, true, true);
+}
+
+static float convolve_at(const struct winograd *w, const float *filter, size_t y, size_t x)
+{
+    double sum = 0;
+    for (size_t c = 0; c < w->weights->depth / WINOGRAD_POINTS; c++)
+        for (size_t tap = 0; tap < 9; tap++)
+            sum += (double)filter[c * 9 + tap] *
+                   w->in[(y + tap / 3) * w->in_y_stride + (x + tap % 3) * w->in_x_stride + c];
+    return (float)sum;
+}
+
+static void check_winograd(const struct kernels *k)
+{
+    if (!k->winograd)
+        return;
+    size_t inputs = PICK(1, 8, 9, 17), outputs = AWKWARD, pool_y = PICK(1, 1, 2),
+           pool_x = PICK(1, 1, 2);
+    size_t height = PICK(1, 2, 3, 4, 5), width = PICK(1, 3, 4, 7, 9);
+    size_t tiles_y = divide_up(height * pool_y, 4), tiles_x = divide_up(width * pool_x, 4);
+    size_t pitch = round_up(inputs, k->lanes), in_x_stride = (4 * tiles_y + 2) * pitch;
+    const float *filters = random_floats(&pool, outputs * inputs * 9);
+    const float *scales = random_floats(&pool, outputs);
+    struct matrix weights = winograd_layout(k, inputs, outputs);
+    weights.data = random_floats(&pool, matrix_floats(&weights));
+    winograd_pack(&weights, filters, scales);
+    size_t stride = outputs + PICK(0, 3);
+    struct results out = new_results(height * width * stride);
+    struct winograd w = {
+        .height = height * pool_y,
+        .width = width * pool_x,
+        .in = random_floats(&pool, (4 * tiles_x + 2) * in_x_stride),
+        .in_y_stride = pitch,
+        .in_x_stride = in_x_stride,
+        .weights = &weights,
+        .bias = random_floats(&pool, outputs),
+        .low = random_low(),
+        .pool_height = pool_y,
+        .pool_width = pool_x,
+        .out = out.got,
+        .out_y_stride = stride,
+        .out_x_stride = height * stride,
+        .scratch = random_floats(&pool, winograd_scratch(k, inputs, tiles_y * tiles_x)),
+    };
+    for (size_t pixel = 0; pixel < height * width; pixel++) {
+        for (size_t n = 0; n < outputs; n++) {
+            float best = w.low;
+            for (size_t part = 0; part < pool_y * pool_x; part++) {
+                float sum = convolve_at(&w, filters + n * inputs * 9,
+                                        pixel % height * pool_y + part % pool_y,
+                                        pixel / height * pool_x + part / pool_y);
+                best = fmaxf(best, sum * scales[n] + w.bias[n]);
+            }
+            out.want[pixel * stride + n] = best;
+        }
+    }
+    k->winograd(&w);
+    assert_near(k, out.got, out.want, out.count, 2e-4F);
+}
+
+static void check_pool(const struct kernels *k)
+{
+    struct pooling p = {PICK(1, 4),
+                        AWKWARD,
+                        PICK(1, 2, 2, 3),
+                        PICK(1, 2, 2, 3),
+                        .in = random_floats(&pool, 2000),
+                        .y_stride = 70,
+                        .x_stride = 301,
+                        .window_stride = 99,
+                        .average = random_below(2),
+                        .scale = 0.3F};
+    struct results out = new_results(p.count * (p.channels + 1));
+    p.out = (struct pixels){out.got, p.channels + 1};
+    for (size_t i = 0; i < p.count; i++) {
+        for (size_t c = 0; c < p.channels; c++) {
+            float sum = 0, best = -INFINITY;
+            for (size_t tap = 0; tap < p.height * p.width; tap++) {
+                float v = p.in[i * p.window_stride + tap % p.height * p.y_stride +
+                               tap / p.height * p.x_stride + c];
+                sum += v;
+                best = fmaxf(best, v);
+            }
+            out.want[i * p.out.stride + c] = p.average ? sum * p.scale : best;
+        }
+    }
+    k->pool(&p);
+    assert_near(k, out.got, out.want, out.count, 1e-6F);
+}
+
+static void check_affine(const struct kernels *k)
+{
+    size_t count = PICK(1, 5), channels = AWKWARD;
+    struct affine a = {.low = random_low()};
+    if (random_below(3))
+        a = (struct affine){random_floats(&pool, channels), random_floats(&pool, channels), a.low};
+    struct pixels x = {random_floats(&pool, count * (channels + 2)), channels + 2};
+    struct results y = new_results(count * (channels + 1));
+    for (size_t i = 0; i < count; i++) {
+        for (size_t c = 0; c < channels; c++) {
+            float v = x.data[i * x.stride + c];
+            y.want[i * (channels + 1) + c] =
+                fmaxf(a.scale ? v * a.scale[c] + a.shift[c] : v, a.low);
+        }
+    }
+    k->affine((struct pixels){y.got, channels + 1}, x, count, channels, &a);
+    assert_near(k, y.got, y.want, y.count, 1e-6F);
+}
+
+static float *wide_floats(size_t n)
+{
+    float *x = random_floats(&pool, n), range = (float)PICK(1, 8, 100, 100000);
+    for (size_t i = 0; i < n; i++)
+        x[i] *= range;
+    return x;
+}
+
+static void check_gates(const struct kernels *k)
+{
+    size_t n = AWKWARD;
+    const float *x = wide_floats(n), *a = random_floats(&pool, n), *b = random_floats(&pool, n);
+    const float *c = random_floats(&pool, n);
+    struct results y = new_results(5 * (n + 1));
+    for (size_t i = 0; i < n; i++) {
+        y.want[i] = 1 / (1 + expf(-x[i]));
+        y.want[i + (n + 1)] = tanhf(x[i]);
+        y.want[i + (n + 1) * 2] = a[i] * b[i] + c[i];
+        y.want[i + (n + 1) * 3] = a[i] * b[i];
+        y.want[i + (n + 1) * 4] = a[i] + c[i] * (b[i] - a[i]);
+    }
+    k->blend(y.got + (n + 1) * 4, a, b, c, n);
+    k->multiply_add(y.got + (n + 1) * 3, a, b, NULL, n);
+    k->multiply_add(y.got + (n + 1) * 2, a, b, c, n);
+    k->tanh(y.got + (n + 1), x, n);
+    k->sigmoid(y.got, x, n);
+    assert_near(k, y.got, y.want, y.count, 5e-7F);
+}
+
+static void check_softmax_and_argmax(const struct kernels *k)
+{
+    size_t n = random_below(3) ? AWKWARD : 1031, best = 0;
+    float *x = wide_floats(n);
+    if (n > 2) {
+        x[1 + random_below(n - 1)] = -INFINITY;
+        x[random_below(n)] = x[0];
+    }
+    for (size_t i = 0; i < n; i++)
+        best = x[i] > x[best] ? i : best;
+    if (random_below(2))
+        x[n - 1] = x[best]; /* of equals, the first counts */
+    assert_int_equal(k->argmax(x, n), best);
+
+    struct results y = new_results(n);
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += exp((double)x[i] - x[best]);
+    for (size_t i = 0; i < n; i++)
+        y.want[i] = (float)(exp((double)x[i] - x[best]) / sum);
+    k->softmax(y.got, x, n);
+    assert_near(k, y.got, y.want, y.count, 1e-6F);
+}
+
+#define KERNEL_TEST(name, rounds)             \
+    static void test_##name(void **state)     \
+    {                                         \
+        (void)state;                          \
+        for_each_build(check_##name, rounds); \
+    }
+KERNEL_TEST(gemm, 150)
+KERNEL_TEST(depthwise, 60)
+KERNEL_TEST(winograd, 50)
+KERNEL_TEST(pool, 100)
+KERNEL_TEST(affine, 100)
+KERNEL_TEST(gates, 100)
+KERNEL_TEST(softmax_and_argmax, 100)
+
+int main(void)
+{
+    for (size_t i = 0; kernels_at(i); i++)
+        print_message("kernels: %s\n", kernels_at(i)->name);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_gemm),
+        cmocka_unit_test(test_depthwise),
+        cmocka_unit_test(test_winograd),
+        cmocka_unit_test(test_pool),
+        cmocka_unit_test(test_affine),
+        cmocka_unit_test(test_gates),
+        cmocka_unit_test(test_softmax_and_argmax),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
