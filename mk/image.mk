@@ -27,4 +27,5 @@ libocr_a_SOURCES += \
 	src/image/unfilter.c src/image/unfilter.h \
 	src/image/webp.c
 
-EXTRA_DIST += bench/stb_decode.c
+check_PROGRAMS += tests/unit/image_files tests/unit/image_lines
+EXTRA_DIST += tests/images

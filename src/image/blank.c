@@ -24,7 +24,8 @@ static void measure(const struct image *grey, int dx, int dy, int reach, struct 
     const ptrdiff_t next = dx + dy * (ptrdiff_t)grey->stride, far = next * reach;
     const int x_end = grey->width - dx * reach;
     int64_t step_sum = 0, step_squares = 0, leap_sum = 0, leap_squares = 0;
-    for (int y = dy * reach; y < grey->height - dy * reach; y++) {
+    const int row_step = dx && grey->height >= 16 ? 2 : 1;
+    for (int y = dy * reach; y < grey->height - dy * reach; y += row_step) {
         const uint8_t *row = image_row(grey, y);
         for (int x = dx * reach; x < x_end; x++) {
             int step = row[x + next] - row[x], leap = row[x + far] - row[x];

@@ -90,7 +90,16 @@ static int join_runs(struct run *runs, int count)
     return blobs;
 }
 
-static void measure_blobs(struct blobs *b)
+static int blackest_in(const struct image *grey, const struct run *r)
+{
+    const uint8_t *row = image_row(grey, r->y);
+    int darkest = 255;
+    for (int x = r->x1; x < r->x2; x++)
+        darkest = MIN(darkest, row[x]);
+    return 255 - darkest;
+}
+
+static void measure_blobs(const struct image *grey, struct blobs *b)
 {
     for (int i = 0, above = 0; i < b->run_count; i++) {
         struct run *r = &b->runs[i];
@@ -99,6 +108,8 @@ static void measure_blobs(struct blobs *b)
         blob->box = box_union(blob->box, (struct box){r->x1, r->y, r->x2, r->y + 1});
         blob->area += r->x2 - r->x1;
         blob->longest_run = MAX(blob->longest_run, r->x2 - r->x1);
+        int blackest = blackest_in(grey, r);
+        blob->blackest = MAX(blob->blackest, blackest);
         blob->runs++;
         above = first_above(b->runs, above, r);
         for (const struct run *a = &b->runs[above]; touches_from_above(a, r); a++)
@@ -117,7 +128,7 @@ int blobs_find(const struct image *grey, int threshold, struct blobs *out, struc
     out->items = calloc(MAX(count, 1), sizeof *out->items);
     if (!out->items)
         return fail_no_memory(e);
-    measure_blobs(out);
+    measure_blobs(grey, out);
     return 0;
 }
 

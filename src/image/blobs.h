@@ -14,7 +14,8 @@ struct blob {
     int64_t area;
     int64_t stacked; /* pixels with another right above */
     int runs, longest_run;
-    int tag; /* the caller's; starts at 0 */
+    int blackest; /* 255 minus its darkest grey */
+    int tag;      /* the caller's; starts at 0 */
 };
 
 /* Runs are in reading order, and blobs in that of their first runs. Start from {0}. */

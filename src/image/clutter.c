@@ -7,7 +7,8 @@
 
 enum {
     INK_THRESHOLD = 180,
-    WIRY = 32, /* no letter is this many times as long as its strokes are thick */
+    WIRY = 32,  /* no letter is this many times as long as its strokes are thick */
+    PALE = 190, /* a blob that is nowhere this black */
     TAG_HOLLOW = 1,
 };
 
@@ -214,6 +215,36 @@ static void tag_side_pieces(struct blobs *blobs, const struct image *grey)
     }
 }
 
+/* Artwork behind a crop's text shows through paler than the text. So does text of another colour,
+ * but that keeps to the line, or comes in words. */
+static void tag_pale_pieces(struct blobs *blobs, const struct image *grey)
+{
+    struct blob *end = blobs->items + blobs->count;
+    struct box strong = {0};
+    int pale_letters = 0;
+    for (const struct blob *b = blobs->items; b < end; b++) {
+        if (!is_surely_letter(b))
+            continue;
+        if (b->blackest >= PALE)
+            strong = box_union(strong, b->box);
+        else
+            pale_letters++;
+    }
+    const int height = box_height(strong);
+    const struct box line = box_grown(strong, height, height / 6);
+    for (struct blob *b = blobs->items; b < end && height; b++) {
+        if (b->blackest >= PALE)
+            continue;
+        bool at_side = b->box.x1 == 0 || b->box.x2 == grey->width;
+        bool at_end = b->box.y1 == 0 || b->box.y2 == grey->height;
+        bool astray = b->box.y1 < line.y1 || b->box.y2 > line.y2;
+        bool outside = b->box.x1 >= strong.x2 || b->box.x2 <= strong.x1;
+        if ((at_side && outside) || (at_end && astray) ||
+            (pale_letters < 4 && !boxes_meet(b->box, line)))
+            b->tag = TAG_CLUTTER;
+    }
+}
+
 int find_text_blobs(const struct image *grey, struct blobs *out, struct type_size *type,
                     struct error *e)
 {
@@ -230,6 +261,8 @@ int find_text_blobs(const struct image *grey, struct blobs *out, struct type_siz
     for (struct blob *b = out->items; b < out->items + out->count; b++)
         if (is_clutter(b, *type, grey))
             b->tag = TAG_CLUTTER;
+
+    tag_pale_pieces(out, grey);
     tag_side_pieces(out, grey);
     return 0;
 }

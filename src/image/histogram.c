@@ -10,9 +10,9 @@ size_t histogram_count(const struct histogram *h, int from, int to)
 
 int histogram_percentile_in(const struct histogram *h, int from, int to, int percent)
 {
-    size_t wanted = histogram_count(h, from, to) * percent, seen = 0;
+    size_t count = histogram_count(h, from, to), wanted = MAX(count * percent, 1), seen = 0;
     int v = from;
-    while (v < to && (seen += h->counts[v]) * 100 < wanted)
+    while (count && v < to && (seen += h->counts[v]) * 100 < wanted)
         v++;
     return v;
 }
@@ -72,15 +72,20 @@ void histogram_add_image(struct histogram *h, const struct image *grey)
         h->counts[v] += odd.counts[v];
 }
 
-int border_median(const struct image *image, int channel)
+void histogram_add_border(struct histogram *h, const struct image *image, int channel)
 {
-    struct histogram h = {0};
     const int step = image->channels, last = (image->width - 1) * step;
     for (int y = 0; y < image->height; y++) {
         const uint8_t *row = image_row(image, y) + channel;
         bool whole_row = y == 0 || y == image->height - 1;
         for (int i = 0; i <= last; i += whole_row ? step : MAX(last, 1))
-            h.counts[row[i]]++;
+            h->counts[row[i]]++;
     }
-    return histogram_percentile(&h, 50);
+}
+
+int border_percentile(const struct image *image, int channel, int percent)
+{
+    struct histogram h = {0};
+    histogram_add_border(&h, image, channel);
+    return histogram_percentile(&h, percent);
 }

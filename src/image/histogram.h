@@ -17,5 +17,11 @@ int histogram_peak(const struct histogram *h, size_t spared);
 int histogram_split(const struct histogram *h, int floor);
 
 void histogram_add_image(struct histogram *h, const struct image *grey);
-/* The median of one channel along the image's four edges. */
-int border_median(const struct image *image, int channel);
+/* One channel, along the image's four edges. */
+void histogram_add_border(struct histogram *h, const struct image *image, int channel);
+int border_percentile(const struct image *image, int channel, int percent);
+
+static inline int border_median(const struct image *image, int channel)
+{
+    return border_percentile(image, channel, 50);
+}

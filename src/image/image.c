@@ -42,6 +42,16 @@ void image_fill(const struct image *image, uint8_t value)
         memset(image_row(image, y), value, (size_t)image->width * image->channels);
 }
 
+void image_invert(const struct image *image)
+{
+    const size_t size = (size_t)image->width * image->channels;
+    for (int y = 0; y < image->height; y++) {
+        uint8_t *row = image_row(image, y);
+        for (size_t i = 0; i < size; i++)
+            row[i] ^= 255;
+    }
+}
+
 void image_copy(const struct image *to, const struct image *from)
 {
     for (int y = 0; y < to->height; y++)
@@ -55,8 +65,8 @@ int image_check_size(int64_t width, int64_t height, size_t max_pixels, struct er
                     height);
     if ((uint64_t)width > max_pixels / (uint64_t)height)
         return fail(e, ERR_TOO_LARGE,
-                    "%" PRId64 "x%" PRId64 " is over the limit of %zu pixels (%g megapixels); "
-                    "crop the image or scale it down",
+                    "%" PRId64 "x%" PRId64 " is over the limit of %zu pixels or %g megapixels "
+                    "(max_pixels); crop the image or scale it down",
                     width, height, max_pixels, (double)max_pixels / 1e6);
     if (MAX(width, height) > IMAGE_MAX_SIDE)
         return fail(e, ERR_TOO_LARGE,

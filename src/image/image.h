@@ -89,6 +89,7 @@ void image_free(struct image *image);
 /* A part of the image, without a copy. The box must lie inside it. */
 struct image image_view(const struct image *image, struct box box);
 void image_fill(const struct image *image, uint8_t value);
+void image_invert(const struct image *image);
 /* The two have the same size and channels. */
 void image_copy(const struct image *to, const struct image *from);
 /* Refuses a size that is empty or over the limit. */

@@ -158,8 +158,13 @@ int level_background(const struct image *grey, struct error *e)
     histogram_add_image(&greys, grey);
     int split = histogram_split(&greys, 0);
     estimate_paper(grey, stroke_width(grey, split), paper, paper + size);
-    for (size_t i = 0; i < size; i++)
-        pixels[i] = paper[i] - pixels[i];
+    /* What is lighter than the border and most of the picture is an outline or a glow, not paper.
+     */
+    int lightest = MAX(border_percentile(grey, 0, 80), histogram_percentile(&greys, 50));
+    for (size_t i = 0; i < size; i++) {
+        paper[i] = MIN(paper[i], lightest);
+        pixels[i] = MAX(paper[i] - pixels[i], 0);
+    }
     struct depths depths = classify(grey);
     if (depths.ink)
         stretch(grey, paper, depths, histogram_percentile_in(&greys, 0, split, 20));

@@ -55,8 +55,8 @@ static int reserve_lines(struct cutter *c, size_t count, struct error *e)
 {
     if (count > c->options->max_lines)
         return fail(e, ERR_TOO_LARGE,
-                    "the image has %zu lines, over the limit of %zu; send it in parts", count,
-                    c->options->max_lines);
+                    "the image has %zu lines, over the limit of %zu (max_lines); send it in parts",
+                    count, c->options->max_lines);
     c->out->items = calloc(MAX(count, 1), sizeof *c->out->items);
     return c->out->items ? 0 : fail_no_memory(e);
 }
@@ -88,8 +88,7 @@ static void invert_if_dark(const struct image *grey)
     for (size_t i = 0; i < size; i++)
         sum += grey->pixels[i];
     if (sum < UPSTREAM_INK * (uint64_t)size)
-        for (size_t i = 0; i < size; i++)
-            grey->pixels[i] ^= 255;
+        image_invert(grey);
 }
 
 static bool row_has_ink(const struct image *grey, int y)
@@ -164,7 +163,7 @@ static int find_lines(struct cutter *c, struct error *e)
     if (mode != LETTER_NONE) {
         if (!has_ink(&c->grey) || is_blank(&c->grey))
             return 0;
-        return 1 && level_background(&c->grey, e) < 0 ? -1 : take_found_lines(c, &c->grey, e);
+        return level_background(&c->grey, e) < 0 ? -1 : take_found_lines(c, &c->grey, e);
     }
     /* Plain grey may be light on dark, and must stay so: lines are looked for in a copy. */
     struct polarity polarity = {0};

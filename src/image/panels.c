@@ -64,10 +64,17 @@ static void mark_other_colours(const struct image *picture, struct colour paper,
                                const struct image *mask)
 {
     const struct image from = *picture;
+    uint8_t near[3][256] = {{0}};
+    for (int c = 0; c < 3; c++)
+        for (int v = MAX(paper.rgb[c] - OTHER_COLOUR + 1, 0);
+             v < MIN(paper.rgb[c] + OTHER_COLOUR, 256); v++)
+            near[c][v] = 255;
     for (int y = 0; y < from.height; y++) {
         uint8_t *out = image_row(mask, y);
-        for (int x = 0; x < from.width; x++)
-            out[x] = colour_distance(colour_at(&from, x, y), paper) < OTHER_COLOUR ? 255 : 0;
+        for (int x = 0; x < from.width; x++) {
+            const struct colour p = colour_at(&from, x, y);
+            out[x] = near[0][p.rgb[0]] & near[1][p.rgb[1]] & near[2][p.rgb[2]];
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 
 #include "image/histogram.h"
 
-enum { SAME_COLOUR = 8 };
+enum { SAME_COLOUR = 8, CLEAR_CASE = 12 };
 
 /* A direction in RGB. */
 struct axis {
@@ -115,20 +115,24 @@ static double enclosed_light(const struct image *grey, int border, uint8_t flip,
 static int find_if_light(const struct image *grey, struct polarity *polarity, bool *light,
                          struct error *e)
 {
+    struct histogram all = {0}, edge = {0};
+    histogram_add_image(&all, grey);
+    histogram_add_border(&edge, grey, 0);
+    /* In a tight crop, letters take up much of the border. Then it is no more than a hint. */
+    int border = (histogram_percentile(&edge, 30) + histogram_percentile(&edge, 70)) / 2;
+    double for_light = histogram_peak(&all, 0) - border;
+    double for_dark = border - histogram_percentile(&all, 0);
+    *light = for_light > for_dark;
+    if (CLEAR_CASE * MIN(for_light, for_dark) <= MAX(for_light, for_dark))
+        return 0;
+
     uint8_t *scratch = malloc((size_t)grey->width * (grey->height + 1));
     if (!scratch)
         return fail_no_memory(e);
-    int border = border_median(grey, 0);
-    double for_light = enclosed_light(grey, border, 0, scratch);
-    double for_dark = enclosed_light(grey, border, 255, scratch);
+    for_light += enclosed_light(grey, border, 0, scratch);
+    for_dark += enclosed_light(grey, border, 255, scratch);
     free(scratch);
-    if (for_light + for_dark == 0) { /* every stroke touches the border */
-        struct histogram h = {0};
-        histogram_add_image(&h, grey);
-        for_light = histogram_peak(&h, 0) - border;
-        for_dark = border - histogram_percentile(&h, 1);
-    }
-    bool doubtful = 12 * MIN(for_light, for_dark) > MAX(for_light, for_dark);
+    bool doubtful = CLEAR_CASE * MIN(for_light, for_dark) > MAX(for_light, for_dark);
     polarity->doubtful |= doubtful;
     *light = (for_light > for_dark) != (doubtful && polarity->reversed);
     return 0;
@@ -166,19 +170,96 @@ static void shade_by_distance(const struct image *picture, struct colour paper,
     }
 }
 
+/* Sums over the colours of one class of pixels. */
+struct cloud {
+    int64_t count, sums[3], products[3][3];
+};
+
+static inline void add_to_cloud(struct cloud *cloud, struct colour p)
+{
+    const int r = p.rgb[0], g = p.rgb[1], b = p.rgb[2];
+    cloud->count++;
+    for (int c = 0; c < 3; c++)
+        cloud->sums[c] += p.rgb[c];
+    cloud->products[0][0] += r * r;
+    cloud->products[0][1] += r * g;
+    cloud->products[0][2] += r * b;
+    cloud->products[1][1] += g * g;
+    cloud->products[1][2] += g * b;
+    cloud->products[2][2] += b * b;
+}
+
+static double mean(const struct cloud *cloud, int c)
+{
+    return (double)cloud->sums[c] / (double)cloud->count;
+}
+
+static double covariance(const struct cloud *cloud, int c, int d)
+{
+    return (double)cloud->products[MIN(c, d)][MAX(c, d)] / (double)cloud->count -
+           mean(cloud, c) * mean(cloud, d);
+}
+
+/* Fisher's discriminant: from ink to paper, but turned away from the colours in which they vary.
+ * The ridge keeps it from turning so far that noise takes over. */
+static struct axis discriminant(const struct cloud *ink, const struct cloud *paper)
+{
+    double apart[3], scatter[3][3], ridge = 1;
+    for (int c = 0; c < 3; c++) {
+        apart[c] = mean(paper, c) - mean(ink, c);
+        ridge += 0.03 * apart[c] * apart[c];
+        for (int d = 0; d < 3; d++)
+            scatter[c][d] = covariance(paper, c, d) + covariance(ink, c, d);
+    }
+    struct axis a = {{0}};
+    for (int round = 0; round < 90; round++) { /* Gauss-Seidel */
+        int c = round % 3, d = (c + 1) % 3, f = (c + 2) % 3;
+        a.rgb[c] = (float)((apart[c] - scatter[c][d] * a.rgb[d] - scatter[c][f] * a.rgb[f]) /
+                           (scatter[c][c] + ridge));
+    }
+    return normalised(a);
+}
+
+/* On artwork, the first shading says which pixels are ink, and their colours give a better one. */
+static void shade_again(const struct image *picture, const struct image *grey)
+{
+    struct histogram h = {0};
+    histogram_add_image(&h, grey);
+    const int split = histogram_split(&h, 0), core = histogram_percentile_in(&h, 0, split, 40);
+    struct cloud ink = {0}, paper = {0};
+    for (int y = 0, step = row_step(picture); y < picture->height; y += step) {
+        const uint8_t *row = image_row(grey, y);
+        for (int x = 0; x < picture->width; x++) {
+            if (row[x] > split)
+                add_to_cloud(&paper, colour_at(picture, x, y));
+            else if (row[x] <= core)
+                add_to_cloud(&ink, colour_at(picture, x, y));
+        }
+    }
+    if (ink.count && paper.count)
+        project(picture, discriminant(&ink, &paper), grey);
+}
+
 int shade_text_dark(const struct image *picture, struct colour paper, struct polarity *polarity,
                     const struct image *grey, struct error *e)
 {
     bool coloured = picture->channels >= 3, light;
     struct axis axis = coloured ? edge_axis(picture) : (struct axis){{1}};
-    project(picture, axis, grey);
+    if (picture->channels == 1)
+        image_copy(grey, picture);
+    else
+        project(picture, axis, grey);
     if (find_if_light(grey, polarity, &light, e) < 0)
         return -1;
     for (int c = 0; c < 3 && light; c++)
         axis.rgb[c] = -axis.rgb[c];
-    if (coloured && is_mostly(picture, paper))
+    if (coloured && is_mostly(picture, paper)) {
         shade_by_distance(picture, paper, axis, grey);
-    else if (light)
-        project(picture, axis, grey);
+        return 0;
+    }
+    if (light)
+        image_invert(grey);
+    if (coloured)
+        shade_again(picture, grey);
     return 0;
 }
