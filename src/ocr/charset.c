@@ -45,14 +45,17 @@ static void offer(struct guess best[2], struct guess guess)
 
 void charset_best(const struct charset *set, const float *frame, struct guess best[2])
 {
-    best[0] = best[1] = (struct guess){BLANK, -1};
+    best[0] = best[1] = (struct guess){BLANK, -1, BLANK};
     for (int i = 0; i < set->count; i++)
         if (frame[set->members[i]] > best[1].probability)
-            offer(best, (struct guess){set->members[i], frame[set->members[i]]});
+            offer(best, guess_of(frame, set->members[i]));
     for (int i = 0; i < set->loan_count;) {
-        struct guess guess = {set->loans[i].label, frame[set->loans[i].label]};
-        for (; i < set->loan_count && set->loans[i].label == guess.label; i++)
-            guess.probability += LOOKALIKE_WEIGHT * frame[set->loans[i].twin];
+        struct guess guess = guess_of(frame, set->loans[i].label);
+        for (; i < set->loan_count && set->loans[i].label == guess.label; i++) {
+            int twin = set->loans[i].twin;
+            guess.probability += LOOKALIKE_WEIGHT * frame[twin];
+            guess.source = frame[twin] > frame[guess.source] ? twin : guess.source;
+        }
         offer(best, guess);
     }
 }

@@ -13,7 +13,15 @@ struct charset {
 struct guess {
     int label; /* BLANK if there is none */
     float probability;
+    /* The class that most of the probability comes from. Neighbouring frames with one source show
+     * one character, whatever their labels: two frames of 8 do not spell 8B. */
+    int source;
 };
+
+static inline struct guess guess_of(const float *frame, int label)
+{
+    return (struct guess){label, frame[label], label};
+}
 
 /* `allowed` has an entry for each class. */
 int charset_make(struct charset *set, const struct labels *labels, const bool *allowed,

@@ -13,28 +13,18 @@ int ctc_best_class(const struct model *model, const float *frame)
     return (int)network_argmax(model->network, frame, model->labels->classes);
 }
 
-float ctc_blank_or_space(const struct labels *labels, const float *frame)
+struct guess ctc_blank(const struct labels *labels, const float *frame)
 {
-    return fmaxf(frame[BLANK], LOOKALIKE_WEIGHT * frame[labels->space]);
+    return (struct guess){BLANK, fmaxf(frame[BLANK], LOOKALIKE_WEIGHT * frame[labels->space]),
+                          BLANK};
 }
 
 void ctc_path_free(const struct model *model, const struct frames *frames, struct guess *path)
 {
     for (int t = 0; t < frames->count; t++) {
         const float *frame = frames_at(frames, t);
-        int label = ctc_best_class(model, frame);
-        path[t] = (struct guess){label, frame[label]};
+        path[t] = guess_of(frame, ctc_best_class(model, frame));
     }
-}
-
-/* Whether a frame and the one before it show one character, which both labels stand in for. */
-static bool is_one_character(const struct model *model, const struct frames *frames, int t,
-                             int before, int now)
-{
-    int seen = ctc_best_class(model, frames_at(frames, t));
-    return seen == ctc_best_class(model, frames_at(frames, t - 1)) &&
-           labels_resemble(model->labels, seen, before) &&
-           labels_resemble(model->labels, seen, now);
 }
 
 void ctc_path_within(const struct model *model, const struct frames *frames,
@@ -42,18 +32,15 @@ void ctc_path_within(const struct model *model, const struct frames *frames,
 {
     for (int t = 0; t < frames->count; t++) {
         const float *frame = frames_at(frames, t);
-        path[t] = (struct guess){BLANK, ctc_blank_or_space(model->labels, frame)};
+        path[t] = ctc_blank(model->labels, frame);
         if (frame[BLANK] > MAJORITY)
             continue;
         struct guess best[2];
         charset_best(alphabet, frame, best);
-        if (!(best[0].probability > path[t].probability))
-            continue;
-        path[t] = best[0];
-        int before = t > 0 ? path[t - 1].label : BLANK;
-        if (before != BLANK && before != path[t].label &&
-            is_one_character(model, frames, t, before, path[t].label))
-            path[t].label = before;
+        if (best[0].probability > path[t].probability)
+            path[t] = best[0];
+        if (t > 0 && path[t].source == path[t - 1].source)
+            path[t].label = path[t - 1].label;
     }
 }
 
@@ -65,7 +52,7 @@ void ctc_path_compat(const struct model *model, const struct frames *frames, con
     ctc_path_free(model, frames, path);
     for (int t = 0; t < frames->count; t++)
         if (!(path[t].probability > MAJORITY) || (allowed && !allowed[path[t].label]))
-            path[t] = (struct guess){BLANK, frames_at(frames, t)[BLANK]};
+            path[t] = guess_of(frames_at(frames, t), BLANK);
 }
 
 /* 1 if the path takes the frame's best class. */

@@ -7,8 +7,8 @@
 
 /* The most probable class of a frame. */
 int ctc_best_class(const struct model *model, const float *frame);
-/* The probability of the blank where a space may be ruled out: a gap then counts as a blank. */
-float ctc_blank_or_space(const struct labels *labels, const float *frame);
+/* The blank, where a space may be ruled out: a gap then counts as one. */
+struct guess ctc_blank(const struct labels *labels, const float *frame);
 
 /* Each fills `path`, which has an entry for each frame. */
 void ctc_path_free(const struct model *model, const struct frames *frames, struct guess *path);

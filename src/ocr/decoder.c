@@ -54,7 +54,7 @@ int decoder_run(const struct decoder *decoder, const struct frames *frames, stru
         ctc_path_compat(model, frames, decoder->allowed, path);
         break;
     case DECODE_PATTERN:
-        if (viterbi_path(&decoder->pattern, model, frames, path, e) < 0)
+        if (viterbi_path(&decoder->pattern, model->labels, frames, path, e) < 0)
             return -1;
         break;
     }

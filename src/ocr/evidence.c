@@ -13,12 +13,11 @@ enum { KEPT_CLASSES = 12, MAX_ENTRIES = 96 };
 /* For an unknown character, by how sure the network was of something else. */
 #define UNKNOWN_LEAST_COST 0.5F
 #define UNKNOWN_MOST_COST 3.5F
-/* The most that a frame's best class, or a look-alike of it, can cost. */
-#define SEEN_COST 0.06F
 
 struct entry {
     uint32_t code;
-    float cost[2]; /* by strictness; a probability while the frame is being noted */
+    uint32_t source; /* the likeliest character that it is, or passes for */
+    float cost[2];   /* by strictness; a probability while the frame is being noted */
 };
 
 struct frame_note {
@@ -53,7 +52,8 @@ struct entry_list {
     int count;
 };
 
-static void credit(struct entry_list *list, uint32_t code, float lenient, float strict)
+static void credit(struct entry_list *list, uint32_t code, uint32_t source, float lenient,
+                   float strict)
 {
     int i = 0;
     while (i < list->count && list->items[i].code != code)
@@ -61,23 +61,23 @@ static void credit(struct entry_list *list, uint32_t code, float lenient, float 
     if (i == MAX_ENTRIES)
         return;
     if (i == list->count)
-        list->items[list->count++] = (struct entry){.code = code};
+        list->items[list->count++] = (struct entry){.code = code, .source = source};
     list->items[i].cost[LENIENT] += lenient;
     list->items[i].cost[STRICT] += strict;
 }
 
 static void credit_with_twins(struct entry_list *list, uint32_t code, float probability)
 {
-    credit(list, code, probability, probability);
+    credit(list, code, code, probability, probability);
     uint32_t twins[LOOKALIKES_MAX];
     size_t count = lookalikes_of(code, twins);
     bool case_is_done = other_case(code) == code;
     for (size_t i = 0; i < count; i++) {
-        credit(list, twins[i], LOOKALIKE_WEIGHT * probability, 0);
+        credit(list, twins[i], code, LOOKALIKE_WEIGHT * probability, 0);
         case_is_done |= twins[i] == other_case(code);
     }
     if (!case_is_done)
-        credit(list, other_case(code), LOOKALIKE_WEIGHT * probability, 0);
+        credit(list, other_case(code), code, LOOKALIKE_WEIGHT * probability, 0);
 }
 
 static float cost_of(float probability, float best)
@@ -95,7 +95,7 @@ static void list_likely(const struct model *model, float *frame, float best,
         int label = (int)network_argmax(model->network, frame, model->labels->classes);
         if (!(frame[label] > best * LEAST_RATIO))
             break;
-        hidden[count++] = (struct guess){label, frame[label]};
+        hidden[count++] = guess_of(frame, label);
         if (model->labels->code[label])
             credit_with_twins(list, model->labels->code[label], frame[label]);
         frame[label] = 0;
@@ -154,14 +154,14 @@ void evidence_free(struct evidence *evidence)
     buffer_free(&evidence->entries);
 }
 
-static float symbol_cost(const struct evidence *evidence, const struct frame_note *note,
-                         uint32_t code, enum strictness strictness)
+static struct entry entry_of(const struct evidence *evidence, const struct frame_note *note,
+                             uint32_t code)
 {
     const struct entry *entries = (const struct entry *)evidence->entries.data;
     for (int i = 0; i < note->entry_count; i++)
         if (entries[note->first_entry + i].code == code)
-            return entries[note->first_entry + i].cost[strictness];
-    return ABSENT_COST;
+            return entries[note->first_entry + i];
+    return (struct entry){code, code, {ABSENT_COST, ABSENT_COST}};
 }
 
 static struct weight lighter(struct weight a, struct weight b)
@@ -187,15 +187,11 @@ static struct weight into_symbol(struct symbol symbol, const struct frame_note *
                    plus(staying, note->starts_character ? 2 * note->unknown_cost : 0, 0));
 }
 
-/* Without a blank between them, equal symbols are one. So are two that live off the same character:
- * two frames of 'a' do not spell "aA". */
-static bool may_follow(const struct evidence *evidence, const struct frame_note *note,
-                       struct symbol before, struct symbol symbol, enum strictness strictness)
+/* Whether they are two characters even with no blank between them: two frames of 'a' spell neither
+ * "aa" nor "aA". */
+static bool may_follow(struct entry before, struct entry now)
 {
-    return before.code != symbol.code &&
-           (note->starts_character ||
-            symbol_cost(evidence, note, symbol.code, strictness) > SEEN_COST ||
-            symbol_cost(evidence, note, before.code, strictness) > SEEN_COST);
+    return before.code != now.code && before.source != now.source;
 }
 
 struct weight evidence_weigh(struct evidence *evidence, const struct symbol *text, int length,
@@ -221,10 +217,11 @@ struct weight evidence_weigh(struct evidence *evidence, const struct symbol *tex
                 w = plus(lighter(w, states[s]), notes[t].blank_cost[strictness], 0);
             } else {
                 struct symbol symbol = text[s / 2];
-                if (s > 1 && may_follow(evidence, &notes[t], text[s / 2 - 1], symbol, strictness))
-                    w = lighter(w, states[s - 2]);
-                float cost = symbol_cost(evidence, &notes[t], symbol.code, strictness);
-                w = into_symbol(symbol, &notes[t], cost, w, states[s]);
+                struct entry now = entry_of(evidence, &notes[t], symbol.code);
+                if (s > 1 && t > 0 && states[s - 2].cost < w.cost &&
+                    may_follow(entry_of(evidence, &notes[t - 1], text[s / 2 - 1].code), now))
+                    w = states[s - 2];
+                w = into_symbol(symbol, &notes[t], now.cost[strictness], w, states[s]);
             }
             states[s] = w.cost - w.excused > limit ? impossible : w;
         }

@@ -104,12 +104,6 @@ static int compare_codes(const void *a, const void *b, void *codes)
     return code[left] == code[right] ? left - right : (int)code[left] - (int)code[right];
 }
 
-static int compare_pairs(const void *left, const void *right)
-{
-    const struct label_pair *a = left, *b = right;
-    return a->label == b->label ? a->twin - b->twin : a->label - b->label;
-}
-
 static int pair_lookalikes(struct labels *labels, struct error *e)
 {
     struct buffer pairs = {0};
@@ -127,10 +121,7 @@ static int pair_lookalikes(struct labels *labels, struct error *e)
     labels->lookalikes = pairs.failed ? NULL : pool_copy(&labels->pool, pairs.data, pairs.size);
     labels->lookalike_count = (int)(pairs.size / sizeof(struct label_pair));
     buffer_free(&pairs);
-    if (!labels->lookalikes)
-        return fail_no_memory(e);
-    qsort(labels->lookalikes, labels->lookalike_count, sizeof(struct label_pair), compare_pairs);
-    return 0;
+    return labels->lookalikes ? 0 : fail_no_memory(e);
 }
 
 static int parse_lines(struct labels *labels, struct span rest, int classes, struct error *e)
@@ -216,10 +207,4 @@ bool labels_have(const struct labels *labels, uint32_t code)
 {
     int place = lower_bound(labels, code);
     return place < labels->coded_count && labels->code[labels->by_code[place]] == code;
-}
-
-bool labels_resemble(const struct labels *labels, int a, int b)
-{
-    return a == b || bsearch(&(struct label_pair){a, b}, labels->lookalikes,
-                             labels->lookalike_count, sizeof(struct label_pair), compare_pairs);
 }

@@ -18,7 +18,7 @@ struct labels {
     int space; /* its class, or BLANK if there is none */
     struct label_pair {
         int label, twin;
-    } * lookalikes; /* in order */
+    } * lookalikes; /* in the order of `label` */
     int lookalike_count;
     struct pool pool;
 };
@@ -32,5 +32,3 @@ void labels_free(struct labels *labels);
  * have several, since some label files list one twice. */
 const int *labels_between(const struct labels *labels, uint32_t first, uint32_t last, int *count);
 bool labels_have(const struct labels *labels, uint32_t code);
-/* Whether two classes are the same, or look alike. */
-bool labels_resemble(const struct labels *labels, int a, int b);

@@ -11,7 +11,8 @@
 
 #define SURE_SCORE 0.9F
 #define CLEAR_GAIN 0.05F
-enum { REVERSE_MAX_LINES = 3 };
+/* Further readings are only for small jobs. The aspect is a line's width over its height. */
+enum { REVERSE_MAX_LINES = 3, OTHER_VIEWS_MAX_ASPECT = 32 };
 
 int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options,
                const struct ocr_limits *limits, struct image *image, struct error *e)
@@ -135,6 +136,13 @@ static void try_other_views(struct reader *reader, bool reversed, struct ocr_res
         cap_scores(result, sqrtf(first_score * result->score));
 }
 
+static bool is_one_short_line(const struct ocr_result *result)
+{
+    const struct ocr_line *line = result->lines;
+    return result->lines_found == 1 && result->line_count == 1 &&
+           (line->x2 - line->x1) / OTHER_VIEWS_MAX_ASPECT < line->y2 - line->y1;
+}
+
 static int read_and_review(struct reader *reader, struct ocr_result *result, struct error *e)
 {
     const struct ocr_options *options = reader->request->options;
@@ -142,7 +150,7 @@ static int read_and_review(struct reader *reader, struct ocr_result *result, str
         return -1;
     bool reversed = reader->doubtful && result->lines_found <= REVERSE_MAX_LINES &&
                     !is_sure(result) && try_reversed(reader, result);
-    if (options->pattern && !options->compat && result->lines_found == 1 && result->line_count == 1)
+    if (options->pattern && !options->compat && is_one_short_line(result))
         try_other_views(reader, reversed, result);
     result->times = reader->times;
     return 0;

@@ -19,10 +19,9 @@ _Static_assert(1 + PATTERN_MAX_PLACES * STATES_PER_PLACE <= UINT16_MAX, "states 
 
 /* The best path that ends in a state. */
 struct token {
-    float score; /* a log-probability */
-    int label;
+    float score;       /* a log-probability */
+    int label, source; /* as in struct guess */
     uint16_t state;
-    bool is_seen; /* the label is its frame's best class, or a look-alike of that */
 };
 
 /* Of some tokens, those that a next character may have to follow. */
@@ -31,18 +30,13 @@ struct leaders {
     struct token blank;
 };
 
-#define NO_TOKEN                    \
-    {                               \
-        -INFINITY, -1, START, false \
-    }
-static const struct token no_token = NO_TOKEN;
-static const struct leaders no_leaders = {NO_TOKEN, NO_TOKEN, NO_TOKEN};
+static const struct token no_token = {-INFINITY, -1, -1, START};
+static const struct leaders no_leaders = {
+    {-INFINITY, -1, -1, START}, {-INFINITY, -1, -1, START}, {-INFINITY, -1, -1, START}};
 
 struct search {
     const struct pattern *pattern;
-    const struct model *model;
-    int seen;        /* the best class of this frame */
-    bool seen_again; /* and of the one before */
+    const struct labels *labels;
     int state_count;
     struct token *tokens;               /* by state */
     struct leaders *leaving, *entering; /* by node */
@@ -120,9 +114,10 @@ static void pass_down(struct search *s)
     }
 }
 
-static float log_of(float probability)
+static struct token emission_of(struct guess guess)
 {
-    return logf(fmaxf(probability, LEAST_PROBABILITY));
+    return (struct token){logf(fmaxf(guess.probability, LEAST_PROBABILITY)), guess.label,
+                          guess.source, START};
 }
 
 static void extend(struct search *s, int state, struct token from, struct token emission,
@@ -130,14 +125,13 @@ static void extend(struct search *s, int state, struct token from, struct token 
 {
     came_from[state] = from.state;
     s->tokens[state] =
-        (struct token){from.score + emission.score, emission.label, state, emission.is_seen};
+        (struct token){from.score + emission.score, emission.label, emission.source, state};
 }
 
-/* Without a blank between them, equal labels are one character. So are look-alikes that live off
- * the same one: two frames of 8 do not spell 8B. */
-static bool may_follow(const struct search *s, struct token before, struct token member)
+/* Whether they are two characters even with no blank between them. */
+static bool may_follow(struct token before, struct token member)
 {
-    return before.label != member.label && !(s->seen_again && before.is_seen && member.is_seen);
+    return before.label != member.label && before.source != member.source;
 }
 
 static void advance_place(struct search *s, int node, struct token blank, uint16_t *came_from)
@@ -148,9 +142,9 @@ static void advance_place(struct search *s, int node, struct token blank, uint16
     for (int k = 0; k < MEMBERS; k++) {
         struct token member = s->emissions[s->pattern->nodes[node].set * MEMBERS + k];
         struct token from = entering->blank;
-        if (may_follow(s, entering->first, member))
+        if (may_follow(entering->first, member))
             from = better(from, entering->first);
-        else if (may_follow(s, entering->second, member))
+        else if (may_follow(entering->second, member))
             from = better(from, entering->second);
         for (int j = 0; j < MEMBERS; j++)
             if (old[j].label == member.label)
@@ -160,29 +154,18 @@ static void advance_place(struct search *s, int node, struct token blank, uint16
     extend(s, state + AFTER, best_of(&s->leaving[node]), blank, came_from);
 }
 
-static struct token emission_of(const struct search *s, struct guess guess)
-{
-    return (struct token){.score = log_of(guess.probability),
-                          .label = guess.label,
-                          .is_seen = labels_resemble(s->model->labels, s->seen, guess.label)};
-}
-
 static void advance(struct search *s, const float *frame, uint16_t *came_from)
 {
-    int seen = ctc_best_class(s->model, frame);
-    s->seen_again = seen == s->seen;
-    s->seen = seen;
     for (int set = 0; set < s->pattern->set_count; set++) {
         struct guess best[MEMBERS];
         charset_best(&s->pattern->sets[set], frame, best);
         for (int k = 0; k < MEMBERS; k++)
             s->emissions[set * MEMBERS + k] =
-                best[k].label == BLANK ? no_token : emission_of(s, best[k]);
+                best[k].label == BLANK ? no_token : emission_of(best[k]);
     }
     pass_up(s);
     pass_down(s);
-    struct token blank = {.score = log_of(ctc_blank_or_space(s->model->labels, frame)),
-                          .label = BLANK};
+    struct token blank = emission_of(ctc_blank(s->labels, frame));
     extend(s, START, s->tokens[START], blank, came_from);
     for (int i = 0; i < s->pattern->node_count; i++)
         if (s->pattern->nodes[i].op == PATTERN_PLACE)
@@ -196,7 +179,7 @@ static void trace_back(const struct search *s, const struct frames *frames, int 
         const float *frame = frames_at(frames, t);
         int place = (state - 1) / STATES_PER_PLACE, k = (state - 1) % STATES_PER_PLACE;
         if (state == START || k == AFTER) {
-            path[t] = (struct guess){BLANK, ctc_blank_or_space(s->model->labels, frame)};
+            path[t] = ctc_blank(s->labels, frame);
         } else {
             struct guess best[MEMBERS];
             charset_best(&s->pattern->sets[s->set_of_place[place]], frame, best);
@@ -232,11 +215,11 @@ static bool search_start(struct search *s, int frame_count, struct pool *pool)
     return true;
 }
 
-int viterbi_path(const struct pattern *pattern, const struct model *model,
+int viterbi_path(const struct pattern *pattern, const struct labels *labels,
                  const struct frames *frames, struct guess *path, struct error *e)
 {
     struct pool pool = {0};
-    struct search s = {.pattern = pattern, .model = model};
+    struct search s = {.pattern = pattern, .labels = labels};
     if (!search_start(&s, frames->count, &pool)) {
         pool_free(&pool);
         return fail_no_memory(e);

@@ -82,6 +82,8 @@ static void one_character_does_not_pass_for_two_lookalikes(void **state)
 {
     (void)state;
     assert_match("ambiguous: North Sea", "North Seaa_", "North Sea A", "North Sea B");
+    assert_match("ambiguous: North Sea", "North Se(_=0.6,a=0.4)a(_=0.6,a=0.4)", "North Sea A",
+                 "North Sea B");
     assert_match("none: 18", "11_888", "18B");
     assert_match("matched: 18B", "11_8B", "18B", "18");
 }

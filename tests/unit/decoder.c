@@ -107,7 +107,7 @@ static void one_character_does_not_pass_for_two_lookalikes(void **state)
 {
     (void)state;
     assert_true(DECODE("_1_888_", .pattern = "\\d+[A-Z]").score > 0.9);
-    assert_true(DECODE("_1_888_", .pattern = "\\d\\d[A-Z]").score < 0.01);
+    assert_true(DECODE("_1_88(_=0.6,8=0.4)_", .pattern = "\\d\\d[A-Z]").score < 0.01);
     assert_true(DECODE("_1_8B_", .pattern = "\\d\\d[A-Z]").score > 0.9);
     assert_reads("D", "(0=0.9,D=0.06,O=0.04)(0=0.9,D=0.04,O=0.06)", .alphabet = "DO");
 }
