@@ -24,13 +24,24 @@ tracked() {
     git -c safe.directory="$root" ls-files -- "$@"
 }
 
-# reads_sample COMMAND...: the command, given `read`'s arguments, must read a sample rightly.
-reads_sample() {
-    local expected text
+# serves_sample COMMAND...: started as the daemon, it must read a sample rightly and stop cleanly.
+serves_sample() {
+    local socket expected text daemon
+    socket=$(mktemp -u)
     expected=$(awk -F '\t' '$1 == "jp.png" { print $NF }' "$root/samples/expected.tsv")
-    text=$("$@" read --model jp "$root/samples/jp.png")
+    "$@" serve --listen "unix:$socket" &
+    daemon=$!
+    text=$(curl -sS --retry 120 --retry-delay 1 --retry-all-errors --unix-socket "$socket" \
+        --data-binary "@$root/samples/jp.png" 'http://localhost/ocr?model=jp&format=text' || true)
+    kill "$daemon"
+    wait "$daemon"
     echo "read: $text"
     [[ -n $text && $text == "$expected" ]]
+}
+
+# The C that only the interop tests reach in full. Without the corpus, which would take minutes.
+instrumented_interop() {
+    CNOCRD=$root/$1/cnocrd .venv/bin/pytest -q -k 'not upstream' "${@:2}"
 }
 
 step_test() {
@@ -68,13 +79,15 @@ step_sanitize() {
         CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
     make_in build-sanitize
     make_in build-sanitize check VERBOSE=1 BATS_FLAGS='--filter-tags !uninstrumented'
+    instrumented_interop build-sanitize tests/interop/test_{convert,zerorpc}.py
 }
 
 step_threads() {
     configure_in build-threads CC=clang CFLAGS='-O2 -g -fsanitize=thread'
     make_in build-threads
-    CNOCRD=$root/build-threads/cnocrd TSAN_OPTIONS=halt_on_error=1 \
-        bats --filter-tags concurrent tests/integration
+    export TSAN_OPTIONS=halt_on_error=1
+    CNOCRD=$root/build-threads/cnocrd bats --filter-tags concurrent tests/integration
+    instrumented_interop build-threads tests/interop/test_zerorpc.py
 }
 
 step_fuzz() {
@@ -95,15 +108,14 @@ step_aarch64() {
 # A processor without AVX: no newer instruction may have slipped in, and OpenBLAS must take over.
 step_nehalem() {
     unset OPENBLAS_CORETYPE # it would name the real processor
-    reads_sample qemu-x86_64 -cpu Nehalem build/cnocrd
-    qemu-x86_64 -cpu Nehalem build/cnocrd serve --check
+    serves_sample qemu-x86_64 -cpu Nehalem build/cnocrd
 }
 
 step_deb() {
     local work
     work=$(mktemp -d)
     # shellcheck disable=SC2064
-    trap "rm -rf '$work'" EXIT
+    trap "rm -rf '$work'; as_root dpkg --purge cnocrd 2>/dev/null" EXIT
     mkdir "$work/cnocrd"
     tracked | tar -c -T - | tar -x -C "$work/cnocrd"
     cd "$work/cnocrd" || return
@@ -111,8 +123,7 @@ step_deb() {
     lintian --allow-root --fail-on error,warning "$work"/*.changes
     as_root dpkg -i "$work"/cnocrd_*.deb
     cd / || return
-    reads_sample /usr/bin/cnocrd
-    /usr/bin/cnocrd serve --check
+    serves_sample /usr/bin/cnocrd
     systemd-analyze verify cnocrd.service cnocrd.socket
     as_root dpkg --purge cnocrd
     [[ ! -e /usr/bin/cnocrd && ! -e /etc/cnocrd.conf && ! -e /usr/share/cnocrd ]]
