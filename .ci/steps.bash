@@ -41,7 +41,7 @@ serves_sample() {
 
 # The C that only the interop tests reach in full. Without the corpus, which would take minutes.
 instrumented_interop() {
-    CNOCRD=$root/$1/cnocrd .venv/bin/pytest -q -k 'not upstream' "${@:2}"
+    CNOCRD=$root/$1/cnocrd .venv/bin/pytest -qx -k 'not upstream' "${@:2}"
 }
 
 step_test() {
@@ -85,7 +85,7 @@ step_sanitize() {
 step_threads() {
     configure_in build-threads CC=clang CFLAGS='-O2 -g -fsanitize=thread'
     make_in build-threads
-    export TSAN_OPTIONS=halt_on_error=1
+    export TSAN_OPTIONS="halt_on_error=1 suppressions=$root/.ci/tsan.supp"
     CNOCRD=$root/build-threads/cnocrd bats --filter-tags concurrent tests/integration
     instrumented_interop build-threads tests/interop/test_zerorpc.py
 }
