@@ -122,7 +122,8 @@ static int check(struct settings *settings, const struct flags *flags, struct er
 
 static void print_fixed(const struct settings *s, struct buffer *out)
 {
-    buffer_printf(out, "%d %d %s", s->workers, s->socket_mode, s->zerorpc ? s->zerorpc : "");
+    buffer_printf(out, "%d %d %d %s", s->workers, s->network.isa, s->socket_mode,
+                  s->zerorpc ? s->zerorpc : "");
     for (size_t i = 0; i < s->listen.count; i++)
         buffer_printf(out, "\n%s", s->listen.items[i]);
 }
@@ -132,17 +133,17 @@ static void warn_if_fixed_changed(const struct daemon *d, const struct settings 
     struct buffer now = {0};
     print_fixed(settings, &now);
     if (!now.failed && !d->fixed.failed && strcmp(now.data, d->fixed.data) != 0)
-        log_warning("a change to listen, socket_mode, zerorpc or workers needs a restart");
+        log_warning("a change to listen, socket_mode, zerorpc, workers or isa needs a restart");
     buffer_free(&now);
 }
 
-static void describe_setup(const struct daemon *d)
+static void describe_setup(const struct daemon *d, enum log_level level)
 {
     struct setup *setup = service_setup(d->service);
     struct error e;
     for (size_t i = 0; i < setup->catalog.count; i++) {
         const struct model *model = setup->catalog.models[i];
-        log_info("model %s (%s) from %s", model->name, model->origin, model->folder);
+        log_line(level, "model %s (%s) from %s", model->name, model->origin, model->folder);
     }
     if (!setup_model(setup, NULL, &e))
         log_warning("requests must name a model, as the default is missing: %s", e.text);
@@ -154,26 +155,33 @@ static void describe_setup(const struct daemon *d)
     setup_release(setup);
 }
 
+static struct setup *load_again(const struct daemon *d, struct error *e)
+{
+    struct settings settings;
+    struct flags flags = {0};
+    if (load_settings(d, &settings, &flags, e) != 0)
+        return NULL;
+    warn_if_fixed_changed(d, &settings);
+    struct setup *old = service_setup(d->service);
+    settings.network = old->settings.network; /* OpenBLAS cannot be loaded once threads run */
+    setup_release(old);
+    return setup_new(&settings, e);
+}
+
 static void reload(struct daemon *d)
 {
     systemd_notify("RELOADING=1\nMONOTONIC_USEC=%.0f", clock_seconds() * 1e6);
-    struct settings settings;
-    struct flags flags = {0};
-    struct error e = {0};
-    struct setup *setup =
-        load_settings(d, &settings, &flags, &e) == 0 ? setup_new(&settings, &e) : NULL;
-    memory_trim();
-    if (!setup) {
-        service_reload(d->service, NULL);
-        log_error("reload failed, so the old settings and models stay: %s", e.text);
-        systemd_notify("READY=1\nSTATUS=Serving, but the last reload failed");
-        return;
-    }
-    warn_if_fixed_changed(d, &setup->settings);
+    struct error e;
+    struct setup *setup = load_again(d, &e);
     service_reload(d->service, setup);
-    describe_setup(d);
-    log_info("reloaded");
-    systemd_notify("READY=1\nSTATUS=Serving");
+    memory_trim();
+    if (setup) {
+        describe_setup(d, LEVEL_DEBUG);
+        log_info("reloaded the settings and %zu models", setup->catalog.count);
+    } else {
+        log_error("reload failed, so the old settings and models stay: %s", e.text);
+    }
+    systemd_notify("READY=1\nSTATUS=Serving%s", setup ? "" : ", but the last reload failed");
 }
 
 /* Silence makes systemd restart the daemon. */
@@ -238,7 +246,7 @@ static int start(struct daemon *d, struct settings *settings, struct error *e)
     if (!d->http)
         return -1;
 
-    describe_setup(d);
+    describe_setup(d, LEVEL_INFO);
     for (const struct listener *l = d->listeners.items; l < d->listeners.items + d->listeners.count;
          l++)
         log_info("listening on %s%s", l->is_unix ? "" : "http://", l->name);

@@ -92,8 +92,9 @@ load raw
 }
 
 # bats test_tags=uninstrumented
-@test "input past each default limit is refused, and memory returns to its level" {
+@test "under a memory cap, input past each limit is refused, and memory returns to its level" {
     start_daemon --workers 2
+    logged 'isa blas' || prlimit --pid "$PID" --data=200000000 # OpenBLAS spins under a cap
     scenario limits --pid "$PID"
 }
 
