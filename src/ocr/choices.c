@@ -19,7 +19,7 @@ enum {
 /* How far the frames may speak against a match: a little more for each character that agrees. */
 #define MISFIT_BASE 3.0F
 #define MISFIT_PER_CHARACTER 0.75F
-#define MISFIT_MOST 8.0F
+#define MISFIT_MOST 11.0F /* less than it costs to go against a frame that is sure */
 /* A choice that costs more is neither a winner nor a rival. */
 #define HOPELESS (2 * MISFIT_MOST + LEAD)
 

@@ -10,6 +10,9 @@ enum { KEPT_CLASSES = 12, MAX_ENTRIES = 96 };
 /* Below this a probability is noise, and all classes count the same. */
 #define LEAST_RATIO 1e-6F
 #define ABSENT_COST 13.8F /* -log(LEAST_RATIO) */
+/* Going against a frame this sure costs at least so much, whatever trace the other class left. */
+#define SURE_PROBABILITY 0.99F
+#define DEFIANCE_COST 12.0F
 /* For an unknown character, by how sure the network was of something else. */
 #define UNKNOWN_LEAST_COST 0.5F
 #define UNKNOWN_MOST_COST 3.5F
@@ -82,7 +85,9 @@ static void credit_with_twins(struct entry_list *list, uint32_t code, float prob
 
 static float cost_of(float probability, float best)
 {
-    return -logf(fmaxf(fminf(probability / best, 1), LEAST_RATIO));
+    float cost = -logf(fmaxf(fminf(probability / best, 1), LEAST_RATIO));
+    bool defies = best > SURE_PROBABILITY && probability < 1 - SURE_PROBABILITY;
+    return defies ? fmaxf(cost, DEFIANCE_COST) : cost;
 }
 
 /* Finds the likely classes by hiding each from the next argmax, and then puts them back. */
@@ -202,9 +207,8 @@ struct weight evidence_weigh(struct evidence *evidence, const struct symbol *tex
     size_t count = evidence->frames.size / sizeof *notes;
     /* Symbol i is state 2i + 1, between the states of its blanks. Those outside low..high are
      * impossible. Going downward lets each state be replaced in place. */
-    struct weight states[2 * EVIDENCE_MAX_SYMBOLS + 1];
+    struct weight states[2 * EVIDENCE_MAX_SYMBOLS + 1] = {{0}};
     int last = 2 * length, low = 0, high = 0;
-    states[0] = (struct weight){0, 0};
     for (int s = 1; s <= last; s++)
         states[s] = impossible;
 

@@ -74,6 +74,7 @@ static void never_guesses(void **state)
     assert_match("none: North Sea B", NORTH_SEA "_ _B", "North Sea A", "Airfield");
     assert_match("none: North Sea", NORTH_SEA, "North Sea A");
     assert_match("none: North Sea A", NORTH_SEA "_ _A", "North Sea");
+    assert_match("none: North Sea B", NORTH_SEA " (B=0.995,A=0.005)", "North Sea A");
     assert_match("ambiguous: 13", "1(3=0.8,2=0.2)", "12", "13");
     assert_match("none: ", "____", "1");
 }
