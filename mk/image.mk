@@ -23,6 +23,7 @@ libocr_a_SOURCES += \
 	src/image/resize.c src/image/resize.h \
 	src/image/shades.c src/image/shades.h \
 	src/image/stb.c \
+	src/image/straighten.c src/image/straighten.h \
 	src/image/transparency.c src/image/transparency.h \
 	src/image/unfilter.c src/image/unfilter.h \
 	src/image/webp.c

@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "image/histogram.h"
+#include "image/levels.h"
 #include "image/resize.h"
+#include "image/straighten.h"
 
-struct box line_frame(const struct text_line *line)
+struct box line_frame(const struct text_line *line, struct framing framing)
 {
-    int spare = line->height * 100 / 76 - box_height(line->ink);
-    struct box frame = box_grown(line->ink, (line->height * 25 + 99) / 100, spare / 2);
+    int rows = (int)(((int64_t)line->height * 100 + framing.ink_percent / 2) / framing.ink_percent);
+    int spare = MAX(rows - box_height(line->ink), 2);
+    int margin = (int)divide_up((size_t)line->height * framing.margin_percent, 100);
+    struct box frame = box_grown(line->ink, MIN(margin, box_width(line->ink) + 8), spare / 2);
     frame.y2 += spare % 2;
     return frame;
 }
@@ -51,28 +55,10 @@ static void erase_strangers(const struct blobs *blobs, int tag, struct box frame
     }
 }
 
-/* A line may be paler than the rest of its page. */
-static void darken(const struct image *line)
-{
-    struct histogram h = {0};
-    histogram_add_image(&h, line);
-    int ink = histogram_percentile_in(&h, 0, 191, 15);
-    if (ink < 16)
-        return;
-    uint8_t greys[256];
-    for (int v = 0; v < 256; v++)
-        greys[v] = MAX(v - ink, 0) * 255 / (255 - ink);
-    for (int y = 0; y < line->height; y++) {
-        uint8_t *row = image_row(line, y);
-        for (int x = 0; x < line->width; x++)
-            row[x] = greys[row[x]];
-    }
-}
-
 int draw_line(const struct image *grey, const struct page *page, const struct text_line *line,
-              struct image *out, struct error *e)
+              struct framing framing, struct image *out, struct error *e)
 {
-    struct box frame = line_frame(line);
+    struct box frame = line_frame(line, framing);
     if (image_new(out, box_width(frame), box_height(frame), 1, e) < 0)
         return -1;
     image_fill(out, 255);
@@ -80,8 +66,8 @@ int draw_line(const struct image *grey, const struct page *page, const struct te
     struct box seen = box_intersection(box_grown(line->ink, fringe, fringe), frame);
     copy_part(grey, box_intersection(seen, image_box(grey)), frame, out);
     erase_strangers(&page->blobs, line->tag, frame, out);
-    darken(out);
-    return 0;
+    darken_ink(out);
+    return straighten(out, framing.ink_percent, e);
 }
 
 int copy_frame(const struct image *grey, struct box frame, struct image *out, struct error *e)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "image/clutter.h"
+#include "image/levels.h"
 
 enum { MIN_TEXT_HEIGHT = 5, FEW = 5, MERGE_ROUNDS = 4, MAX_COLUMN_DEPTH = 6 };
 
@@ -267,12 +268,13 @@ static void add_line(const struct grouping *g, const struct band *band)
 {
     sort_blobs(band->first, band->end, by_left);
     struct box ink = trim_band(band);
-    int height = MAX(box_height(ink), band->letters > 1 ? 0 : (int)(0.9 * band_size(band)));
+    int square = MIN((int)(0.9 * band_size(band)), 3 * box_height(g->picture));
+    int height = MAX(box_height(ink), band->letters > 1 ? 0 : square);
     bool text = is_text(g, band, ink, height);
     int tag = g->page->count + 1;
     for (struct blob **b = band->first; b < band->end; b++) {
         bool near = boxes_meet((*b)->box, box_grown(ink, 1, 1));
-        (*b)->tag = text && near ? tag : TAG_CLUTTER;
+        (*b)->tag = text && near ? tag : 0;
     }
     if (text)
         g->page->lines[g->page->count++] = (struct text_line){ink, height, tag};
@@ -387,6 +389,7 @@ static void drop_cut_lines(struct page *page, int picture_height)
 int layout_find(const struct image *grey, struct page *page, struct error *e)
 {
     struct grouping g = {.page = page, .picture = image_box(grey)};
+    darken_pale_rows(grey);
     if (find_text_blobs(grey, &page->blobs, &g.type, e) < 0)
         return -1;
     if (page->blobs.count == 0)

@@ -16,6 +16,6 @@ struct page {
     int count;
 };
 
-/* May erase rules from `grey`. Free the page even if this fails. */
+/* May darken and erase parts of `grey`. Free the page even if this fails. */
 int layout_find(const struct image *grey, struct page *page, struct error *e);
 void layout_free(struct page *page);

@@ -5,7 +5,7 @@
 
 #include "image/histogram.h"
 
-enum { LANES = 16, FAINT = 40, MIN_INK_PIXELS = 8 };
+enum { LANES = 16, FAINT = 40, MIN_INK_PIXELS = 8, PALEST_TEXT = 220 };
 
 /* to[i] becomes the lighter, or the darker, of itself and from[i]. The two may overlap. */
 static inline void combine_block(uint8_t *to, const uint8_t *from, bool lighter)
@@ -172,4 +172,53 @@ int level_background(const struct image *grey, struct error *e)
         image_fill(grey, 255);
     free(paper);
     return 0;
+}
+
+void darken_ink(const struct image *grey)
+{
+    struct histogram h = {0};
+    histogram_add_image(&h, grey);
+    int ink = histogram_percentile_in(&h, 0, (histogram_percentile(&h, 0) + 3 * 255) / 4, 15);
+    if (ink < 16 || ink > PALEST_TEXT)
+        return;
+    uint8_t greys[256];
+    for (int v = 0; v < 256; v++)
+        greys[v] = MAX(v - ink, 0) * 255 / (255 - ink);
+    for (int y = 0; y < grey->height; y++) {
+        uint8_t *row = image_row(grey, y);
+        for (int x = 0; x < grey->width; x++)
+            row[x] = greys[row[x]];
+    }
+}
+
+static int darkest_in_row(const struct image *grey, int y)
+{
+    const uint8_t *row = image_row(grey, y);
+    uint8_t lanes[LANES];
+    int x = 0, darkest = 255;
+    memset(lanes, 255, LANES);
+    for (; x + LANES <= grey->width; x += LANES)
+        combine_block(lanes, row + x, false);
+    for (; x < grey->width; x++)
+        darkest = MIN(darkest, row[x]);
+    for (int i = 0; i < LANES; i++)
+        darkest = MIN(darkest, lanes[i]);
+    return darkest;
+}
+
+void darken_pale_rows(const struct image *grey)
+{
+    enum { MIN_ROWS = 7, PALE = 110 };
+    for (int y = 0, top = 0, darkest = 255; y < grey->height; y++) {
+        int here = darkest_in_row(grey, y);
+        darkest = MIN(darkest, here);
+        if (here < 255)
+            continue;
+        if (top > 0 && y - top >= MIN_ROWS && darkest > PALE) {
+            struct image rows = image_view(grey, (struct box){0, top, grey->width, y});
+            darken_ink(&rows);
+        }
+        top = y + 1;
+        darkest = 255;
+    }
 }

@@ -135,12 +135,14 @@ static int split_as_upstream(struct cutter *c, struct error *e)
 /* Finds lines in `levelled`, and draws them from it, or from c->grey if that is another image. */
 static int take_found_lines(struct cutter *c, const struct image *levelled, struct error *e)
 {
+    const struct framing snug = {84, 15}, roomy = {66, 35};
+    const struct framing framing = c->options->roomy ? roomy : snug;
     struct page page = {0};
     int status = layout_find(levelled, &page, e) < 0 ? -1 : reserve_lines(c, page.count, e);
     for (int i = 0; i < page.count && status == 0; i++) {
-        struct box frame = line_frame(&page.lines[i]);
+        struct box frame = line_frame(&page.lines[i], framing);
         struct image *grey = &add_line(c, frame)->grey;
-        status = levelled == &c->grey ? draw_line(levelled, &page, &page.lines[i], grey, e)
+        status = levelled == &c->grey ? draw_line(levelled, &page, &page.lines[i], framing, grey, e)
                                       : copy_frame(&c->grey, frame, grey, e);
     }
     layout_free(&page);

@@ -15,6 +15,7 @@ struct line_options {
     enum layout layout;
     size_t max_pixels; /* for an area in compat, which is not clipped */
     size_t max_lines;
+    bool roomy;    /* leave more paper around found lines, as upstream's networks expect */
     bool reversed; /* for a second try, after `doubtful` */
 };
 
