@@ -70,8 +70,9 @@ src/onnx/schema.pb-c.h: src/onnx/schema.pb-c.c
 # One source for the kernels, built once for each instruction set. Only these objects get -m flags.
 SIMD_SOURCES = \
 	src/kernels/simd/channels.c \
-	src/kernels/simd/gemm.c \
+	src/kernels/simd/gemm.c src/kernels/simd/gemm.h \
 	src/kernels/simd/rows.c \
+	src/kernels/simd/sparse.c \
 	src/kernels/simd/table.c \
 	src/kernels/simd/tile.h \
 	src/kernels/simd/vec.h \
@@ -88,11 +89,12 @@ libportable_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_portable.h"'
 EXEC_LIBS += libportable.a
 
 if X86_64
+AVX2_FLAGS = -mavx2 -mfma -mbmi -mpopcnt
 noinst_LIBRARIES += libavx2.a libavx512.a
 libavx2_a_SOURCES = $(SIMD_SOURCES)
-libavx2_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_avx2.h"' -mavx2 -mfma
+libavx2_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_avx2.h"' $(AVX2_FLAGS)
 libavx512_a_SOURCES = $(SIMD_SOURCES)
-libavx512_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_avx512.h"' -mavx512f -mfma
+libavx512_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"kernels/simd/vec_avx512.h"' $(AVX2_FLAGS) -mavx512f
 EXEC_LIBS += libavx2.a libavx512.a
 endif
 

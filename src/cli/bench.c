@@ -100,7 +100,9 @@ static int print_layers(struct bench *b, int width, double peak, struct error *e
     runner_start_profile(b->runner);
     if (measure(b, width, e) < 0)
         return -1;
-    printf("\nAt width %d; Winograd layers count the products that they really do.\n", width);
+    printf("\nAt width %d. A Winograd layer counts the products that it does. Products by zero\n"
+           "count though they are skipped, so a layer after a Relu can pass the peak.\n",
+           width);
     printf("%-28s %-11s %-16s %7s %7s %8s %7s\n", "node", "operator", "result", "best ms", "MFLOP",
            "GFLOP/s", "of peak");
     struct task_profile task;
@@ -124,6 +126,7 @@ static int bench_model(const struct model *model, const struct kernels *kernels,
     b->model = model;
     b->runner = runner_new();
     b->time = flags->time;
+    /* Busier than text, which leaves more zeros and so is a little faster. */
     for (size_t i = 0; i < COUNT_OF(b->line); i++)
         b->line[i] = (float)(i * 37 % 101) / 100;
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "cli/args.h"
 #include "exec/passes.h"
@@ -15,6 +16,7 @@ extern const struct command command_run;
 struct flags {
     const char *output;
     struct text_list disable;
+    int repeat;
     bool operators;
 };
 
@@ -23,12 +25,13 @@ static const struct option_spec flag_table[] = {
      .help = "Where to write output_0.npy and so on; it is created."},
     {OPTION_FIELD(struct flags, disable), .type = &option_texts, .max = 64, .value_name = "PASS",
      .help = "Switches one of the executor's passes off:" PASS_NAMES " or all."},
+    {OPTION_FIELD(struct flags, repeat), .type = &option_int, .preset = "0", .max = 10000,
+     .help = "Runs the graph so many more times, and prints the milliseconds that each took."},
     {OPTION_FIELD(struct flags, operators), .type = &option_bool,
      .help = "Lists the supported operators, and runs nothing."},
     {0},
 };
 
-/* A graph's inputs, then its outputs. */
 struct job {
     const char *path;
     struct tensor *inputs, *outputs;
@@ -76,7 +79,8 @@ static int write_outputs(const struct job *job, const struct graph *graph, const
 
 /* Takes the graph. */
 static int run_graph(const struct job *job, struct graph *graph,
-                     const struct network_options *options, const char *folder, struct error *e)
+                     const struct network_options *options, const struct flags *flags,
+                     struct error *e)
 {
     struct network *network = network_new(graph, options, e);
     if (!network)
@@ -84,7 +88,12 @@ static int run_graph(const struct job *job, struct graph *graph,
     struct runner *runner = runner_new();
     int status =
         runner ? runner_run(runner, network, job->inputs, job->outputs, e) : fail_no_memory(e);
-    status = status < 0 ? fail_in(e, "%s", job->path) : write_outputs(job, graph, folder, e);
+    for (int i = 0; status == 0 && i < flags->repeat; i++) {
+        double start = clock_seconds();
+        status = runner_run(runner, network, job->inputs, job->outputs, e);
+        printf("%.3f\n", (clock_seconds() - start) * 1e3);
+    }
+    status = status < 0 ? fail_in(e, "%s", job->path) : write_outputs(job, graph, flags->output, e);
     runner_free(runner);
     network_free(network);
     return status;
@@ -110,7 +119,7 @@ static int run_files(struct args *args, const struct flags *flags, struct networ
     job.outputs = job.inputs + job.input_count;
     int status = read_inputs(&job, graph, args->operands + 1, e);
     if (status == 0)
-        status = run_graph(&job, graph, options, flags->output, e);
+        status = run_graph(&job, graph, options, flags, e);
     else
         graph_free(graph);
     for (size_t i = 0; i < job.input_count; i++)

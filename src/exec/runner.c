@@ -7,8 +7,8 @@
 
 #include "exec/strips.h"
 
-/* What an arena keeps between runs: enough for a line of a thousand columns. */
-#define KEPT_BYTES (8 * MIB)
+/* What an arena keeps between runs: enough for all but very long lines. */
+#define KEPT_BYTES (4 * MIB)
 #define HUGE_PAGE (2 * MIB)
 
 struct runner {

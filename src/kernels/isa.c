@@ -7,9 +7,11 @@ const char *const isa_names[ISA_COUNT + 1] = {"auto", "avx512", "avx2", "neon", 
 static const struct kernels *simd_kernels(enum isa isa)
 {
 #if defined(__x86_64__)
-    if (isa == ISA_AVX512 && __builtin_cpu_supports("avx512f"))
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("popcnt");
+    if (isa == ISA_AVX512 && has_avx2 && __builtin_cpu_supports("avx512f"))
         return &kernels_avx512;
-    if (isa == ISA_AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (isa == ISA_AVX2 && has_avx2)
         return &kernels_avx2;
 #elif defined(__aarch64__)
     if (isa == ISA_NEON)

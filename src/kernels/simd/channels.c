@@ -3,27 +3,44 @@
 
 #include "kernels/simd/vec.h"
 
-INLINE void affine_vector(float *y, const float *x, struct affine a, size_t c, size_t n)
+/* A few vectors of channels at a time, through all pixels, with their factors in registers. */
+INLINE void affine_vectors(size_t vectors, struct pixels y, struct pixels x, size_t count, size_t c,
+                           const struct affine *a)
 {
-    vf v = vf_load_upto(x + c, n);
-    if (a.scale)
-        v = vf_madd(v, vf_load_upto(a.scale + c, n), vf_load_upto(a.shift + c, n));
-    vf_store_upto(y + c, vf_max(vf_splat(a.low), v), n);
+    vf scale[4], shift[4], low = vf_splat(a->low);
+    UNROLLED
+    for (size_t v = 0; v < vectors; v++) {
+        scale[v] = a->scale ? vf_load(a->scale + c + v * LANES) : vf_splat(1);
+        shift[v] = a->scale ? vf_load(a->shift + c + v * LANES) : vf_splat(0);
+    }
+    const float *from = x.data + c;
+    float *to = y.data + c;
+    for (size_t i = 0; i < count; i++, to += y.stride, from += x.stride) {
+        UNROLLED
+        for (size_t v = 0; v < vectors; v++) {
+            if (v * LANES % LINE_FLOATS ==
+                0) /* the next call is mostly for the pixels that follow */
+                __builtin_prefetch(from + v * LANES + count * x.stride);
+            vf_store(to + v * LANES,
+                     vf_max(low, vf_madd(vf_load(from + v * LANES), scale[v], shift[v])));
+        }
+    }
 }
 
 void ISA(affine)(struct pixels y, struct pixels x, size_t count, size_t channels,
-                 const struct affine *affine)
+                 const struct affine *a)
 {
-    const struct affine a = *affine;
-    for (size_t i = 0; i < count; i++, y.data += y.stride, x.data += x.stride) {
-        size_t c = 0;
-#pragma GCC unroll 2
-        for (; c + LANES <= channels; c += LANES)
-            affine_vector(y.data, x.data, a, c, LANES);
-        /* One by one: masked stores are slow on AMD, and grey images have only this part. */
-        for (; c < channels; c++) {
-            float v = a.scale ? x.data[c] * a.scale[c] + a.shift[c] : x.data[c];
-            y.data[c] = a.low > v ? a.low : v;
+    size_t c = 0;
+    for (; c + 4 * LANES <= channels; c += 4 * LANES)
+        affine_vectors(4, y, x, count, c, a);
+    for (; c + LANES <= channels; c += LANES)
+        affine_vectors(1, y, x, count, c, a);
+    /* One by one: masked stores are slow on AMD, and grey images have only this part. */
+    for (float low = a->low; c < channels; c++) {
+        float scale = a->scale ? a->scale[c] : 1, shift = a->scale ? a->shift[c] : 0;
+        for (size_t i = 0; i < count; i++) {
+            float v = x.data[i * x.stride + c] * scale + shift;
+            y.data[i * y.stride + c] = low > v ? low : v;
         }
     }
 }

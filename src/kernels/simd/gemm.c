@@ -1,26 +1,10 @@
+#include "kernels/simd/gemm.h"
+
 #include "kernels/simd/tile.h"
 
 /* The rows of `a` that meet each panel while it is in the first cache level; they have to fit the
  * second. */
 enum { BLOCK_FLOATS = 48 * 1024, MIN_BLOCK_ROWS = 8 * TILE_ROWS };
-/* A single row is multiplied by several panels at once, to have enough sums under way. */
-enum { ROW_PANELS = 8 / TILE_VECTORS };
-
-INLINE void start_sums(vf sums[TILE_VECTORS], const struct gemm *g, size_t column)
-{
-    UNROLLED
-    for (size_t v = 0, n = column; v < TILE_VECTORS; v++, n += LANES)
-        sums[v] = g->bias && n < g->b->columns ? vf_load_upto(g->bias + n, g->b->columns - n)
-                                               : vf_splat(0);
-}
-
-INLINE void store_sums(float *c, const vf sums[TILE_VECTORS], vf low, size_t columns)
-{
-    UNROLLED
-    for (size_t v = 0; v < TILE_VECTORS; v++)
-        if (v * LANES < columns)
-            vf_store_upto(c + v * LANES, vf_max(low, sums[v]), columns - v * LANES);
-}
 
 INLINE void multiply_tile(size_t rows, const struct gemm *g, size_t row, size_t column,
                           const vf bias[TILE_VECTORS])
@@ -31,6 +15,7 @@ INLINE void multiply_tile(size_t rows, const struct gemm *g, size_t row, size_t 
     UNROLLED
     for (size_t r = 0; r < rows; r++) {
         a[r] = g->a + (w ? w->rows[row + r] : (row + r) * g->a_stride);
+        PIN(a[r]);
         UNROLLED
         for (size_t v = 0; v < TILE_VECTORS; v++)
             sums[r][v] = bias[v];
@@ -87,16 +72,26 @@ static void multiply_row(const struct gemm *g, size_t column)
         store_sums(g->c + column + p * PANEL, sums[p], vf_splat(g->low), PANEL);
 }
 
+static void multiply_dense(const struct gemm *g, size_t first_row, size_t first_column)
+{
+    size_t rows = g->rows - first_row;
+    size_t most_rows = MAX(BLOCK_FLOATS / (g->b->depth + 1), MIN_BLOCK_ROWS);
+    size_t block = round_up(divide_up(rows, rows / most_rows + 1), TILE_ROWS);
+    for (size_t row = first_row; row < g->rows; row += block)
+        for (size_t column = first_column; column < g->b->columns; column += PANEL)
+            multiply_panel(g, row, MIN(row + block, g->rows), column);
+}
+
 void ISA(gemm)(const struct gemm *g)
 {
-    size_t first_column = 0, columns = g->b->columns;
+    size_t columns = g->b->columns, sparse_rows = 0, column = 0;
     if (g->rows == 1 && !g->windows)
-        for (; first_column + ROW_PANELS * PANEL <= columns; first_column += ROW_PANELS * PANEL)
-            multiply_row(g, first_column);
-
-    size_t most_rows = MAX(BLOCK_FLOATS / (g->b->depth + 1), MIN_BLOCK_ROWS);
-    size_t block = round_up(divide_up(g->rows, g->rows / most_rows + 1), TILE_ROWS);
-    for (size_t row = 0; row < g->rows; row += block)
-        for (size_t column = first_column; column < columns; column += PANEL)
-            multiply_panel(g, row, MIN(row + block, g->rows), column);
+        for (; column + ROW_PANELS * PANEL <= columns; column += ROW_PANELS * PANEL)
+            multiply_row(g, column);
+    else
+        sparse_rows = ISA(gemm_sparse)(g);
+    if (sparse_rows > 0 && columns % PANEL)
+        multiply_panel(g, 0, sparse_rows, columns / PANEL * PANEL);
+    if (sparse_rows < g->rows && column < columns)
+        multiply_dense(g, sparse_rows, column);
 }

@@ -11,7 +11,6 @@ INLINE void tile_accumulate(vf sums[TILE_ROWS][TILE_VECTORS], size_t rows,
                             const float *const a[TILE_ROWS], size_t offset, const float *b,
                             size_t depth)
 {
-#pragma GCC unroll 2
     for (size_t k = offset; k < offset + depth; k++, b += PANEL) {
         vf weights[TILE_VECTORS];
         __builtin_prefetch(b + WEIGHTS_AHEAD);

@@ -6,6 +6,7 @@
  *   ISA(name), ISA_NAME      this build's name for a symbol, and for itself
  *   vf_splat, vf_madd        a * b + c
  *   vf_max, vf_min           a NaN as the second operand is the result
+ *   vf_nonzero_bits          a bit for each lane that is not 0
  *   vf_load_part, vf_store_part   the first n < LANES floats; the others load as 0
  */
 #pragma once
@@ -18,9 +19,12 @@
 /* Arrays of vectors stay in registers only where the loops over them vanish. */
 #define UNROLLED _Pragma("GCC unroll 16")
 
+/* Keeps a pointer in a register of its own, where the compiler would derive it anew at each use. */
+#define PIN(pointer) __asm__("" : "+r"(pointer))
+
 #include VEC_HEADER
 
-enum { PANEL = TILE_VECTORS * LANES };
+enum { PANEL = TILE_VECTORS * LANES, LINE_FLOATS = 16 };
 
 typedef int32_t vi __attribute__((vector_size(sizeof(vf))));
 typedef float vf_unaligned __attribute__((vector_size(sizeof(vf)), aligned(4)));

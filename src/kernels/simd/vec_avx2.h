@@ -28,6 +28,11 @@ INLINE vf vf_min(vf a, vf b)
     return _mm256_min_ps(a, b);
 }
 
+INLINE uint32_t vf_nonzero_bits(vf v)
+{
+    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(v, vf_splat(0), _CMP_NEQ_UQ));
+}
+
 INLINE __m256i first_lanes(size_t n)
 {
     return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)n), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));

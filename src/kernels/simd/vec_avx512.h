@@ -28,6 +28,11 @@ INLINE vf vf_min(vf a, vf b)
     return _mm512_min_ps(a, b);
 }
 
+INLINE uint32_t vf_nonzero_bits(vf v)
+{
+    return _mm512_cmp_ps_mask(v, vf_splat(0), _CMP_NEQ_UQ);
+}
+
 INLINE vf vf_load_part(const float *p, size_t n)
 {
     return _mm512_maskz_loadu_ps((__mmask16)((1U << n) - 1), p);

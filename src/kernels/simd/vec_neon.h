@@ -28,4 +28,9 @@ INLINE vf vf_min(vf a, vf b)
     return vminq_f32(a, b);
 }
 
+INLINE uint32_t vf_nonzero_bits(vf v)
+{
+    return vaddvq_u32(vbicq_u32((uint32x4_t){1, 2, 4, 8}, vceqzq_f32(v)));
+}
+
 #include "kernels/simd/vec_parts.h"

@@ -35,4 +35,12 @@ INLINE vf vf_min(vf a, vf b)
     return -vf_max(-a, -b);
 }
 
+INLINE uint32_t vf_nonzero_bits(vf v)
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < LANES; i++)
+        bits |= (uint32_t)(v[i] != 0) << i;
+    return bits;
+}
+
 #include "kernels/simd/vec_parts.h"

@@ -65,6 +65,7 @@ INLINE void multiply_tile(size_t rows, float *products, const float *points, siz
     UNROLLED
     for (size_t r = 0; r < rows; r++) {
         a[r] = points + r * tile_stride;
+        PIN(a[r]);
         UNROLLED
         for (size_t v = 0; v < TILE_VECTORS; v++)
             sums[r][v] = vf_splat(0);

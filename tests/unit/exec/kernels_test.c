@@ -55,14 +55,26 @@ static const uint32_t *random_offsets(size_t count, size_t limit)
     return offsets;
 }
 
+/* With no zeros, with mostly zeros, or changing from one to the other. */
+static const float *floats_with_zeros(size_t count)
+{
+    float *values = random_floats(&pool, count);
+    for (size_t i = 0, end = PICK(0, count, count, count * 2 / 3); i < end; i++)
+        values[i] *= (float)(random_below(8) == 0);
+    return values;
+}
+
 static void check_product(const struct kernels *k, bool windowed, bool depthwise)
 {
-    size_t rows = PICK(1, 1, 2, 5, 6, 7, 11, 13, 17, 50), columns = random_below(4) ? AWKWARD : 131;
-    size_t taps = windowed ? PICK(1, 3, 9) : 1, tap_depth = depthwise ? 1 : AWKWARD;
+    size_t rows = PICK(1, 1, 2, 5, 6, 7, 11, 13, 17, 50),
+           columns = random_below(2) ? AWKWARD : PICK(64, 96, 113, 131, 240);
+    size_t taps = windowed ? PICK(1, 3, 9) : 1, tap_depth = depthwise         ? 1
+                                                            : random_below(5) ? AWKWARD
+                                                                              : 200;
     size_t depth = taps * tap_depth, a_stride = depth + PICK(0, 3), c_stride = columns + PICK(0, 5);
     struct windows windows = {random_offsets(rows, 100), random_offsets(taps, 100), taps,
                               tap_depth};
-    const float *a = random_floats(&pool, rows * a_stride + columns + 200);
+    const float *a = floats_with_zeros(rows * a_stride + columns + 400);
     const float *b = random_floats(&pool, depth * columns);
     const float *bias = random_below(2) ? random_floats(&pool, columns) : NULL;
     struct matrix packed = pack(k, b, depth, columns);
