@@ -1,6 +1,11 @@
 #include "ocr/decoder.h"
 
+#include <string.h>
+
 #include "ocr/viterbi.h"
+
+/* Columns between the centres of two characters: more than spaced-out square ones have. */
+enum { WIDE_GAP = 56 };
 
 int decoder_init(struct decoder *decoder, const struct model *model,
                  const struct ocr_options *options, struct pool *pool, struct error *e)
@@ -37,6 +42,28 @@ static void blank_outer_spaces(const struct labels *labels, struct guess *path, 
         path[count].label = BLANK;
 }
 
+static bool allows_space(const struct decoder *decoder)
+{
+    return decoder->way == DECODE_FREE ||
+           (decoder->way == DECODE_ALPHABET && decoder->allowed[decoder->model->labels->space]);
+}
+
+/* A network sees no space in a wide gap, so that the numbers of a table's row would run together.
+ */
+static int space_wide_gaps(const struct model *model, struct ctc_char *chars, int count)
+{
+    int space = model->labels->space;
+    for (int i = 1; i < count; i++) {
+        struct ctc_char a = chars[i - 1], b = chars[i];
+        int apart = (b.first + b.last - a.first - a.last) * model->stride / 2;
+        if (apart < WIDE_GAP || b.first == a.last + 1 || a.label == space || b.label == space)
+            continue;
+        memmove(chars + i + 1, chars + i, (count++ - i) * sizeof *chars);
+        chars[i] = (struct ctc_char){space, a.last + 1, b.first - 1, .score = 1};
+    }
+    return count;
+}
+
 int decoder_run(const struct decoder *decoder, const struct frames *frames, struct guess *path,
                 struct ctc_char *chars, struct error *e)
 {
@@ -58,5 +85,6 @@ int decoder_run(const struct decoder *decoder, const struct frames *frames, stru
             return -1;
         break;
     }
-    return ctc_collapse(model, frames, path, chars);
+    int count = ctc_collapse(model, frames, path, chars);
+    return allows_space(decoder) ? space_wide_gaps(model, chars, count) : count;
 }

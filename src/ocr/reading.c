@@ -107,7 +107,7 @@ static int add_line(struct reading *r, const struct line *line, int columns,
     struct pool *pool = &r->result->pool;
     size_t bytes = 1;
     for (int i = 0; i < count; i++)
-        bytes += strlen(model->labels->text[found[i].label]);
+        bytes += strlen(decoded_text(model->labels, &found[i]));
     char *text = pool_alloc(pool, bytes, 1), *end = text;
     struct ocr_char *chars = pool_alloc(pool, count, sizeof *chars);
     if (!text || !chars)
@@ -115,7 +115,7 @@ static int add_line(struct reading *r, const struct line *line, int columns,
 
     float weakest = 1;
     for (int i = 0; i < count; i++) {
-        chars[i].text = pool_strdup(pool, model->labels->text[found[i].label]);
+        chars[i].text = pool_strdup(pool, decoded_text(model->labels, &found[i]));
         if (!chars[i].text)
             return fail_no_memory(e);
         end = stpcpy(end, chars[i].text);

@@ -35,7 +35,7 @@ static struct decoded decode_frames(struct scripted *s, struct ocr_options optio
                     : decoder_run(&decoder, &s->frames, path, chars, &e);
     char *end = out.text;
     for (int i = 0; i < count; i++) {
-        end = stpcpy(end, s->labels.text[chars[i].label]);
+        end = stpcpy(end, decoded_text(&s->labels, &chars[i]));
         out.score = fminf(out.score, chars[i].score);
     }
     for (int t = 0; count >= 0 && t < s->frames.count; t++)
@@ -71,6 +71,22 @@ static void merges_repeats_and_drops_blanks(void **state)
     assert_reads("", "____", 0);
     assert_reads("1 2", " _1 2_ ", 0);
     assert_float_equal(DECODE("1(2=0.7,7=0.3)(2=0.8,7=0.2)3", 0).score, 0.8, 1e-6);
+}
+
+static void a_wide_gap_is_a_space(void **state)
+{
+    (void)state;
+    const char *row = "1___2______________3______________ 4";
+    assert_reads("12 3 4", row, 0);
+    assert_reads("12 3 4", row, .alphabet = "1234 ");
+    assert_reads("1234", row, .alphabet = "1234");
+    assert_reads("123 4", row, .compat = true);
+
+    struct scripted *spaceless = scripted_new("12");
+    script_frames(spaceless, "1______________2");
+    struct decoded got = decode_frames(spaceless, (struct ocr_options){0});
+    assert_string_equal(got.text, "1 2");
+    scripted_free(spaceless);
 }
 
 static void compat_wants_more_than_half_and_lends_nothing(void **state)
@@ -277,6 +293,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_repeats_and_drops_blanks),
+        cmocka_unit_test(a_wide_gap_is_a_space),
         cmocka_unit_test(compat_wants_more_than_half_and_lends_nothing),
         cmocka_unit_test(an_excluded_lookalike_counts_for_the_allowed_one),
         cmocka_unit_test(where_both_are_allowed_the_one_seen_wins),

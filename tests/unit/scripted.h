@@ -51,6 +51,7 @@ static inline struct scripted *scripted_new(const char *characters)
     s->network = scripted_network();
     must(s->network && s->labels.classes <= SCRIPT_MAX_CLASSES);
     s->model.labels = &s->labels;
+    s->model.stride = 4;
     s->model.network = s->network;
     s->frames = (struct frames){0, s->labels.classes, s->probabilities};
     return s;
