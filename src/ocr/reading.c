@@ -51,6 +51,8 @@ static int cut_lines(const struct ocr_request *request, const struct image *imag
         .layout = one_line || view.framed ? LAYOUT_LINE : LAYOUT_AUTO,
         .max_pixels = request->limits->max_pixels,
         .max_lines = request->limits->max_lines,
+        /* Other weights are mostly upstream's, which learnt from lines with wide margins. */
+        .roomy = !view.snug && strcmp(request->model->origin, "bundled") != 0,
         .reversed = view.reversed,
     };
     return lines_cut(image, &options, lines, e);

@@ -9,6 +9,7 @@
 struct view {
     bool reversed; /* with text and background swapped */
     bool framed;   /* as one line, with the image's own margins */
+    bool snug;     /* with narrow margins, whatever the model */
     float squeeze; /* the share of each line's width to take away */
 };
 

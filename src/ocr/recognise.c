@@ -120,7 +120,7 @@ static bool was_reframed(const struct reader *reader, const struct ocr_line *lin
 static void try_other_views(struct reader *reader, bool reversed, struct ocr_result *result)
 {
     static const struct view views[] = {
-        {.framed = true}, {.squeeze = 1.0F / 5}, {.squeeze = 1.0F / 3}};
+        {.framed = true}, {.snug = true, .squeeze = 1.0F / 5}, {.snug = true, .squeeze = 1.0F / 3}};
     float first_score = result->score;
     bool replaced = false;
     for (size_t i = 0; i < COUNT_OF(views) && !is_sure(result); i++) {
