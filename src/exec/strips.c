@@ -5,7 +5,7 @@
 enum { COLUMN_AXIS = 3, MAX_CHAIN_INPUTS = 2 };
 /* The pixels in a strip of the chain's first result; and how many times as wide as high that must
  * be, since on a squarer picture the columns kept between rounds outweigh the saving. */
-enum { STRIP_PIXELS = 32 * 96, MIN_ASPECT = 6 };
+enum { STRIP_PIXELS = 32 * 96, MIN_ASPECT = 6, MIN_STRIPS = 3 };
 #define NOT_WRITTEN INT64_MAX
 
 static struct block *block_of(const struct plan *plan, const struct view *view)
@@ -141,7 +141,7 @@ static void make_chain(struct plan *plan, int first, int last)
     struct plan_task *chain = &plan->tasks[first];
     int64_t height = chain->task.out->shape.dim[2], width = chain->task.out->shape.dim[COLUMN_AXIS];
     chain->strip_count = MIN(height * width / STRIP_PIXELS, width);
-    if (first == last || chain->strip_count < 2 || width < MIN_ASPECT * height)
+    if (first == last || chain->strip_count < MIN_STRIPS || width < MIN_ASPECT * height)
         return;
     chain->chain_length = last - first + 1;
     for (struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {

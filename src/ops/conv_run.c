@@ -46,7 +46,15 @@ static size_t input_extent(const struct conv *conv, const struct window_axis *ax
     return (count - 1) * axis->stride + window_span(axis);
 }
 
-static struct work size_work(const struct task *t)
+/* A block may be half as large again as is best, since a short last one would stream all the
+ * weights for little. Scratch has to serve any strip of the line, so it is sized for the most. */
+static size_t share_evenly(size_t units, size_t best, bool sizing)
+{
+    size_t most = best + best / 2, blocks = MAX(divide_up(units, most), units / best);
+    return sizing ? MIN(units, most) : divide_up(units, blocks);
+}
+
+static struct work size_work(const struct task *t, bool sizing)
 {
     const struct conv *conv = t->step->state;
     const struct fusion *fusion = &t->step->fusion;
@@ -57,7 +65,7 @@ static struct work size_work(const struct task *t)
     size_t unit = winograd ? WINOGRAD_OUT : fusion->pool_width;
     size_t unit_work = winograd ? divide_up(w.height, WINOGRAD_OUT) : w.height * unit;
     size_t block_units = divide_up(winograd ? BLOCK_TILES : BLOCK_PIXELS, unit_work);
-    block_units = MIN(block_units, divide_up(w.width, unit));
+    block_units = share_evenly(divide_up(w.width, unit), block_units, sizing);
     w.block_width = block_units * unit;
 
     size_t lanes = t->kernels->lanes;
@@ -84,7 +92,7 @@ static struct work size_work(const struct task *t)
 
 int conv_size_work(struct task *t, struct error *e)
 {
-    struct work w = size_work(t);
+    struct work w = size_work(t, true);
     if (w.staged_size > (size_t)MAX_ELEMENTS)
         return fail(e, ERR_TOO_LARGE, "the padded input is too large");
     t->scratch_floats = w.staged_size + w.offsets_size + w.results_size;
@@ -222,7 +230,7 @@ static void convolve_plane(const struct work *w, struct plane out, const struct 
 
 void conv_run(const struct task *t)
 {
-    struct work w = size_work(t);
+    struct work w = size_work(t, false);
     struct plane in = view_plane(t->in, 0);
     w.staged.data = t->scratch;
     if (w.conv->method == CONV_WINOGRAD || may_pad(&w.conv->window))

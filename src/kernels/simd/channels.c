@@ -17,13 +17,9 @@ INLINE void affine_vectors(size_t vectors, struct pixels y, struct pixels x, siz
     float *to = y.data + c;
     for (size_t i = 0; i < count; i++, to += y.stride, from += x.stride) {
         UNROLLED
-        for (size_t v = 0; v < vectors; v++) {
-            if (v * LANES % LINE_FLOATS ==
-                0) /* the next call is mostly for the pixels that follow */
-                __builtin_prefetch(from + v * LANES + count * x.stride);
+        for (size_t v = 0; v < vectors; v++)
             vf_store(to + v * LANES,
                      vf_max(low, vf_madd(vf_load(from + v * LANES), scale[v], shift[v])));
-        }
     }
 }
 

@@ -4,7 +4,14 @@
 
 #include "kernels/simd/gemm.h"
 
-enum { WORD_BITS = 64, MAX_WORDS = 128, MAX_MASKS = 1024, MIN_DEPTH = 16, MIN_ROWS = 2 };
+enum {
+    WORD_BITS = 64,
+    MAX_WORDS = 128,
+    MAX_MASKS = 1024,
+    MIN_DEPTH = 16,
+    MIN_ROWS = 2,
+    LINE_FLOATS = 16
+};
 /* The rows of weights that a pass goes through; they have to stay in the first cache level. */
 enum { PASS_DEPTH = 24 * 1024 / (ROW_VECTORS * sizeof(vf)) };
 

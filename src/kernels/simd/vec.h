@@ -24,7 +24,7 @@
 
 #include VEC_HEADER
 
-enum { PANEL = TILE_VECTORS * LANES, LINE_FLOATS = 16 };
+enum { PANEL = TILE_VECTORS * LANES };
 
 typedef int32_t vi __attribute__((vector_size(sizeof(vf))));
 typedef float vf_unaligned __attribute__((vector_size(sizeof(vf)), aligned(4)));
