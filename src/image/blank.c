@@ -16,38 +16,31 @@ enum {
 /* How pixels differ from their neighbours along one axis. */
 struct texture {
     struct histogram steps, bends; /* first and second differences */
-    int64_t count, step_sum, step_squares, leap_sum, leap_squares; /* a leap spans `reach` steps */
+    size_t count;
+    double coherence; /* of each step with the one beside it: near 1 along a stroke, 0 in noise */
 };
 
 static void measure(const struct image *grey, int dx, int dy, int reach, struct texture *t)
 {
-    const ptrdiff_t next = dx + dy * (ptrdiff_t)grey->stride, far = next * reach;
-    const int x_end = grey->width - dx * reach;
-    int64_t step_sum = 0, step_squares = 0, leap_sum = 0, leap_squares = 0;
+    const ptrdiff_t stride = (ptrdiff_t)grey->stride;
+    const ptrdiff_t next = dx + dy * stride, beside = dy + dx * stride, far = next * reach;
+    const int x_end = grey->width - MAX(dx * reach, 1), y_end = grey->height - MAX(dy * reach, 1);
     const int row_step = dx && grey->height >= 16 ? 2 : 1;
-    for (int y = dy * reach; y < grey->height - dy * reach; y += row_step) {
-        const uint8_t *row = image_row(grey, y);
-        for (int x = dx * reach; x < x_end; x++) {
-            int step = row[x + next] - row[x], leap = row[x + far] - row[x];
-            int bend = abs(leap + row[x - far] - row[x]);
+    int64_t sum = 0, squares = 0, products = 0;
+    for (int y = dy * reach; y < y_end; y += row_step) {
+        const uint8_t *p = image_row(grey, y) + dx * reach;
+        for (int x = dx * reach; x < x_end; x++, p++) {
+            int step = p[next] - p[0], bend = abs(p[far] + p[-far] - 2 * p[0]);
+            sum += step;
+            squares += step * step;
+            products += step * (p[beside + next] - p[beside]);
             t->steps.counts[abs(step)]++;
             t->bends.counts[MIN(bend, 255)]++;
-            step_sum += step;
-            step_squares += step * step;
-            leap_sum += leap;
-            leap_squares += leap * leap;
         }
     }
-    t->count = (int64_t)histogram_count(&t->steps, 0, 255);
-    t->step_sum = step_sum;
-    t->step_squares = step_squares;
-    t->leap_sum = leap_sum;
-    t->leap_squares = leap_squares;
-}
-
-static double spread(int64_t squares, int64_t sum, int64_t count)
-{
-    return (double)squares - (double)sum * (double)sum / (double)count;
+    t->count = histogram_count(&t->steps, 0, 255);
+    double slope = (double)sum * (double)sum / (double)MAX(t->count, 1); /* a gradient's part */
+    t->coherence = ((double)products - slope) / ((double)squares - slope + 1);
 }
 
 static bool is_featureless(const struct image *grey, int dx, int dy)
@@ -66,16 +59,14 @@ static bool is_featureless(const struct image *grey, int dx, int dy)
     size_t level = t.steps.counts[0], small = histogram_count(&t.steps, 1, (steepest + 1) / 2);
     if (steepest > 5 * histogram_percentile(&t.steps, 90) || 2 * small < t.count - level)
         return false;
-    /* So it is with dense text; but that has plain paper between its strokes, and its near pixels
-     * are more alike than far ones. The stronger the contrast, the more it takes to overrule it. */
+    /* So it is with dense text; but that has plain paper between its strokes, and edges that run
+     * on. The stronger the contrast, the more it takes to overrule it. */
     double plain = (double)level / (double)t.count;
-    double likeness = spread(t.leap_squares, t.leap_sum, t.count) /
-                      (spread(t.step_squares, t.step_sum, t.count) + 1);
     if (sharpest < FAINT_BEND)
-        return plain < 0.7;
+        return plain < 0.7 && t.coherence < 0.7;
     if (sharpest < MODEST_BEND)
-        return likeness < 1.5 && plain < (likeness < 1.2 ? 0.6 : 0.35);
-    return likeness < 1.2 && plain < 0.35;
+        return plain < 0.6 && t.coherence < 0.35;
+    return plain < 0.35 && t.coherence < 0.15;
 }
 
 bool is_blank(const struct image *grey)

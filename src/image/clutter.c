@@ -205,19 +205,22 @@ static void tag_side_pieces(struct blobs *blobs, const struct image *grey)
     for (struct blob *b = blobs->items; b < end; b++) {
         if (!lines_a_side(b, grey))
             continue;
-        bool solid = blob_fill(b) > 0.9F;
         int gap = MAX(others.x1 - b->box.x2, b->box.x1 - others.x2), height = grey->height;
+        bool solid = blob_fill(b) > 0.9F, simple = 2 * b->runs <= 3 * height;
         float weight = area > 0 ? blob_stroke(b) * area / stroke : 1;
         bool taller = 4 * height > 5 * box_height(others) && gap >= 0;
-        bool apart = 10 * gap > (solid ? 5 : 8) * height || 2 * box_height(others) < height;
-        if (area == 0 ? solid : (solid && weight < 0.6F) || (taller && (apart || weight > 2)))
+        bool apart = 10 * gap > (solid ? 5 : 8) * height;
+        bool unlike = (solid && weight < 0.6F) ||
+                      (taller && apart && (simple || area > (float)b->area)) ||
+                      (simple && (gap > 2 * height || (taller && weight > 2)));
+        if (area > 0 ? unlike : solid)
             b->tag = TAG_CLUTTER;
     }
 }
 
 /* Artwork behind a crop's text shows through paler than the text. So does text of another colour,
  * but that keeps to the line, or comes in words. */
-static void tag_pale_pieces(struct blobs *blobs, const struct image *grey)
+static void tag_pale_pieces(struct blobs *blobs, float stroke, const struct image *grey)
 {
     struct blob *end = blobs->items + blobs->count;
     struct box strong = {0};
@@ -239,7 +242,8 @@ static void tag_pale_pieces(struct blobs *blobs, const struct image *grey)
         bool at_end = b->box.y1 == 0 || b->box.y2 == grey->height;
         bool astray = b->box.y1 < line.y1 || b->box.y2 > line.y2;
         bool outside = b->box.x1 >= strong.x2 || b->box.x2 <= strong.x1;
-        if ((at_side && outside) || (at_end && astray) ||
+        bool thin = blob_stroke(b) < stroke; /* which makes any stroke paler */
+        if ((at_side && outside && (at_end || !thin)) || (at_end && astray) ||
             (pale_letters < 4 && !boxes_meet(b->box, line)))
             b->tag = TAG_CLUTTER;
     }
@@ -262,7 +266,7 @@ int find_text_blobs(const struct image *grey, struct blobs *out, struct type_siz
         if (is_clutter(b, *type, grey))
             b->tag = TAG_CLUTTER;
 
-    tag_pale_pieces(out, grey);
+    tag_pale_pieces(out, type->stroke, grey);
     tag_side_pieces(out, grey);
     return 0;
 }

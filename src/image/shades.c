@@ -6,7 +6,7 @@
 
 #include "image/histogram.h"
 
-enum { SAME_COLOUR = 8, CLEAR_CASE = 12 };
+enum { SAME_COLOUR = 8, MOSTLY = 60 /* percent */, CLEAR_CASE = 12 };
 
 /* A direction in RGB. */
 struct axis {
@@ -80,9 +80,9 @@ static void project(const struct image *picture, struct axis axis, const struct 
     }
 }
 
-/* How much of the picture stands above the border's level, and is also fenced in by darker pixels
+/* How much of the picture stands above the paper's shade, and is also fenced in by darker pixels
  * to its left, right, top and bottom. `flip` is 255 to ask the same of the negative. */
-static double enclosed_light(const struct image *grey, int border, uint8_t flip, uint8_t *scratch)
+static double enclosed_light(const struct image *grey, int paper, uint8_t flip, uint8_t *scratch)
 {
     const size_t width = grey->width, size = width * grey->height;
     uint8_t *fence = scratch, *above = scratch + size; /* the darkest below; the darkest above */
@@ -90,7 +90,7 @@ static double enclosed_light(const struct image *grey, int border, uint8_t flip,
     for (size_t i = size; i-- > 0;)
         fence[i] = MIN(pixels[i] ^ flip, i + width < size ? fence[i + width] : 255);
     memset(above, 255, width);
-    border ^= flip;
+    paper ^= flip;
     double total = 0;
     for (; fence < above; fence += width, pixels += width) {
         int darkest = 255;
@@ -105,23 +105,35 @@ static double enclosed_light(const struct image *grey, int border, uint8_t flip,
             darkest = MIN(darkest, v);
             above[x] = MIN(above[x], v);
             int rise = v - MAX(MAX(fence[x], above[x]), darkest);
-            sum += rise * rise * MAX(v - border, 0);
+            sum += rise * rise * MAX(v - paper, 0);
         }
         total += (double)sum;
     }
     return total;
 }
 
+/* The shade of the paper: that of most pixels, or else of the border. In a tight crop, letters take
+ * up much of the border, and its middle range says more than its median. */
+static int paper_shade(const struct image *grey, const struct histogram *all)
+{
+    int median = histogram_percentile(all, 50);
+    size_t near =
+        histogram_count(all, MAX(median - SAME_COLOUR, 0), MIN(median + SAME_COLOUR, 255));
+    if (100 * near > MOSTLY * histogram_count(all, 0, 255))
+        return median;
+    struct histogram edge = {0};
+    histogram_add_border(&edge, grey, 0);
+    return (histogram_percentile(&edge, 30) + histogram_percentile(&edge, 70)) / 2;
+}
+
 static int find_if_light(const struct image *grey, struct polarity *polarity, bool *light,
                          struct error *e)
 {
-    struct histogram all = {0}, edge = {0};
+    struct histogram all = {0};
     histogram_add_image(&all, grey);
-    histogram_add_border(&edge, grey, 0);
-    /* In a tight crop, letters take up much of the border. Then it is no more than a hint. */
-    int border = (histogram_percentile(&edge, 30) + histogram_percentile(&edge, 70)) / 2;
-    double for_light = histogram_peak(&all, 0) - border;
-    double for_dark = border - histogram_percentile(&all, 0);
+    int paper = paper_shade(grey, &all);
+    double for_light = histogram_peak(&all, 0) - paper;
+    double for_dark = paper - histogram_percentile(&all, 0);
     *light = for_light > for_dark;
     if (CLEAR_CASE * MIN(for_light, for_dark) <= MAX(for_light, for_dark))
         return 0;
@@ -129,8 +141,8 @@ static int find_if_light(const struct image *grey, struct polarity *polarity, bo
     uint8_t *scratch = malloc((size_t)grey->width * (grey->height + 1));
     if (!scratch)
         return fail_no_memory(e);
-    for_light += enclosed_light(grey, border, 0, scratch);
-    for_dark += enclosed_light(grey, border, 255, scratch);
+    for_light += enclosed_light(grey, paper, 0, scratch);
+    for_dark += enclosed_light(grey, paper, 255, scratch);
     free(scratch);
     bool doubtful = CLEAR_CASE * MIN(for_light, for_dark) > MAX(for_light, for_dark);
     polarity->doubtful |= doubtful;
@@ -144,7 +156,7 @@ static bool is_mostly(const struct image *picture, struct colour colour)
     for (int y = 0, step = row_step(picture); y < picture->height; y += step)
         for (int x = 0; x < picture->width; x += step, count++)
             same += colour_distance(colour_at(picture, x, y), colour) <= SAME_COLOUR;
-    return 100 * same > 60 * count;
+    return 100 * same > MOSTLY * count;
 }
 
 /* On plain paper, text of any colour shows by its distance from the paper. Each channel counts only
