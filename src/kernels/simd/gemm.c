@@ -7,7 +7,7 @@
 enum { BLOCK_FLOATS = 48 * 1024, MIN_BLOCK_ROWS = 8 * TILE_ROWS };
 
 INLINE void multiply_tile(size_t rows, const struct gemm *g, size_t row, size_t column,
-                          const vf bias[TILE_VECTORS])
+                          const vf bias[TILE_VECTORS], struct lookahead *ahead)
 {
     const float *a[TILE_ROWS];
     vf sums[TILE_ROWS][TILE_VECTORS];
@@ -24,7 +24,7 @@ INLINE void multiply_tile(size_t rows, const struct gemm *g, size_t row, size_t 
     const float *b = g->b->data + column * g->b->depth;
     size_t taps = w ? w->tap_count : 1, depth = w ? w->tap_depth : g->b->depth;
     for (size_t tap = 0; tap < taps; tap++, b += depth * PANEL)
-        tile_accumulate(sums, rows, a, w ? w->taps[tap] : 0, b, depth);
+        tile_accumulate(sums, rows, a, w ? w->taps[tap] : 0, b, depth, ahead);
 
     float *c = g->c + row * g->c_stride + column;
     size_t columns = g->b->columns - column, c_stride = g->c_stride;
@@ -44,9 +44,10 @@ static void multiply_panel(const struct gemm *g, size_t row, size_t end, size_t 
 {
     vf bias[TILE_VECTORS];
     start_sums(bias, g, column);
+    struct lookahead ahead = lookahead_from(g->b->data + (column + PANEL) * g->b->depth, end - row);
     for (size_t rows; row < end; row += rows) {
         rows = tile_height(end - row);
-        WITH_CONSTANT_ROWS(rows, multiply_tile, g, row, column, bias)
+        WITH_CONSTANT_ROWS(rows, multiply_tile, g, row, column, bias, &ahead)
     }
 }
 

@@ -3,17 +3,28 @@
 
 #include "kernels/simd/vec.h"
 
-/* How far ahead, in floats, weights are asked for. Most of them come from the last cache level. */
-enum { WEIGHTS_AHEAD = 1024 };
+/* Weights mostly come from the last cache level or from memory, which cannot deliver them as fast
+ * as one tile reads them. So all the tiles that share a panel fetch the next one, a part each. */
+struct lookahead {
+    const char *at;
+    size_t step; /* bytes for each row of the panel */
+};
+
+INLINE struct lookahead lookahead_from(const float *next_panel, size_t rows)
+{
+    return (struct lookahead){(const char *)next_panel,
+                              divide_up(PANEL * sizeof(float), divide_up(rows, TILE_ROWS))};
+}
 
 /* sums[r] += the `depth` floats at a[r] + offset, times as many rows of the panel b. */
 INLINE void tile_accumulate(vf sums[TILE_ROWS][TILE_VECTORS], size_t rows,
                             const float *const a[TILE_ROWS], size_t offset, const float *b,
-                            size_t depth)
+                            size_t depth, struct lookahead *ahead)
 {
     for (size_t k = offset; k < offset + depth; k++, b += PANEL) {
         vf weights[TILE_VECTORS];
-        __builtin_prefetch(b + WEIGHTS_AHEAD);
+        __builtin_prefetch(ahead->at, 0, 2);
+        ahead->at += ahead->step;
         UNROLLED
         for (size_t v = 0; v < TILE_VECTORS; v++)
             weights[v] = vf_load(b + v * LANES);

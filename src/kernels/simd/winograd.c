@@ -58,7 +58,7 @@ static void transform_tile(float *points, const float *in, size_t y_stride, size
 
 /* One point of `rows` tiles, times that point's weights. */
 INLINE void multiply_tile(size_t rows, float *products, const float *points, size_t tile_stride,
-                          const float *b, size_t depth)
+                          const float *b, size_t depth, struct lookahead *ahead)
 {
     const float *a[TILE_ROWS];
     vf sums[TILE_ROWS][TILE_VECTORS];
@@ -70,7 +70,7 @@ INLINE void multiply_tile(size_t rows, float *products, const float *points, siz
         for (size_t v = 0; v < TILE_VECTORS; v++)
             sums[r][v] = vf_splat(0);
     }
-    tile_accumulate(sums, rows, a, 0, b, depth);
+    tile_accumulate(sums, rows, a, 0, b, depth, ahead);
     UNROLLED
     for (size_t r = 0; r < rows; r++) {
         UNROLLED
@@ -84,13 +84,15 @@ static void multiply_points(float *products, const float *points, size_t tiles, 
                             size_t inputs)
 {
     size_t tile_stride = winograd_tile_stride(inputs, LANES);
+    struct lookahead ahead = lookahead_from(b, tiles);
     for (size_t point = 0; point < WINOGRAD_POINTS; point++, b += inputs * PANEL) {
+        ahead.at = (const char *)(b + 2 * inputs * PANEL);
         for (size_t tile = 0, rows; tile < tiles; tile += rows) {
             rows = tile_height(tiles - tile);
             WITH_CONSTANT_ROWS(rows, multiply_tile,
                                products + (tile * WINOGRAD_POINTS + point) * PANEL,
                                points + tile * tile_stride + point * round_up(inputs, LANES),
-                               tile_stride, b, inputs)
+                               tile_stride, b, inputs, &ahead)
         }
     }
 }
