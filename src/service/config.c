@@ -66,6 +66,12 @@ static char *next_line(char *out, int capacity, void *context)
                          capacity - 3);
         return NULL;
     }
+    if (memmem(start, length, "\xc2\xa0", 2) && !memchr(start, '"', length)) {
+        c->failed = fail(c->error, ERR_BAD_CONFIG,
+                         "the line holds a no-break space, as text from a web page may; type a "
+                         "plain one, or put the value in double quotes");
+        return NULL;
+    }
     memcpy(out, start, length);
     memcpy(out + length, "\n", 2);
     return out;

@@ -112,10 +112,10 @@ static int listen_tcp(const struct address *address, bool alone, struct error *e
     int code = getaddrinfo(address->host, address->port, &hints, &found);
     if (code != 0)
         return fail(e, ERR_SYSTEM, "%s", gai_strerror(code));
-    const struct addrinfo *v4 = found;
-    while (v4 && v4->ai_family != AF_INET)
-        v4 = v4->ai_next;
-    int fd = listen_at(v4 ? v4 : found, alone, e);
+    const struct addrinfo *chosen = found;
+    while (chosen->ai_family != AF_INET && chosen->ai_next)
+        chosen = chosen->ai_next;
+    int fd = listen_at(chosen->ai_family == AF_INET ? chosen : found, alone, e);
     freeaddrinfo(found);
     return fd;
 }

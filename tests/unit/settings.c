@@ -74,6 +74,7 @@ static void a_mistake_names_its_line(void **state)
     assert_refused("\nlisten = localhost\n", "a.conf:2: ", "no address");
     assert_refused("cors_origins = example.org\n", "a.conf:1: ", "not one origin");
     assert_refused("models = \"/a\n", "a.conf:1: ", "closing quote");
+    assert_refused("\nworkers =\u00a03\n", "a.conf:2: ", "no-break space");
     assert_refused("log_text =\n", "a.conf:1: ", "true or false");
     assert_refused("socket_mode = 0680\n", "a.conf:1: ", "octal");
 }
