@@ -104,6 +104,7 @@ copy_model() {
     [[ $output == 47113 ]]
 }
 
+# bats test_tags=uninstrumented
 @test "a program moved with its prefix finds its models" {
     mkdir -p prefix/bin
     cp "$CNOCRD" prefix/bin
