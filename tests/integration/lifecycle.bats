@@ -67,7 +67,8 @@ free_port() {
 @test "SIGTERM finishes accepted work, refuses new work, and exits 0" {
     start_daemon --workers 1
     start_long_batch
-    eventually metric_is cnocrd_workers_busy 1
+    has_begun() { metric_is cnocrd_workers_busy 1 || [[ -s reply ]]; }
+    eventually has_begun
     connect
     send_head "$(wc -c <"$DIGITS")"
     head -c 10 "$DIGITS" >&5

@@ -75,7 +75,7 @@ load raw
 # bats test_tags=concurrent
 @test "at ten times capacity every request gets a 200 or a 503" {
     start_daemon --workers 2 --max-queue 2
-    scenario overload --clients 40 --requests 400 --width 400
+    scenario overload --clients 40 --requests 400 --width 800
     metric_is cnocrd_queue_length 0
 }
 
