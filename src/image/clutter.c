@@ -186,7 +186,10 @@ static bool is_clutter(const struct blob *b, struct type_size type, const struct
 /* Whether it runs down all of one side: artwork, a frame, or the first letter of a tight crop. */
 static bool lines_a_side(const struct blob *b, const struct image *grey)
 {
-    return box_height(b->box) == grey->height && (b->box.x1 == 0 || b->box.x2 == grey->width);
+    int height = box_height(b->box);
+ /* The top and bottom of a frame have gone with the background. */
+ bool post = height > 4 * box_width(b->box) && 4 * height >= 3 * grey->height && blob_fill(b) > 0.9F;
+ return (height == grey->height || post) && (b->box.x1 == 0 || b->box.x2 == grey->width);
 }
 
 /* Such a blob is a letter only if it resembles the others, and stands near them. */
@@ -205,7 +208,7 @@ static void tag_side_pieces(struct blobs *blobs, const struct image *grey)
     for (struct blob *b = blobs->items; b < end; b++) {
         if (!lines_a_side(b, grey))
             continue;
-        int gap = MAX(others.x1 - b->box.x2, b->box.x1 - others.x2), height = grey->height;
+        int gap = MAX(others.x1 - b->box.x2, b->box.x1 - others.x2), height = box_height(b->box);
         bool solid = blob_fill(b) > 0.9F, simple = 2 * b->runs <= 3 * height;
         float weight = area > 0 ? blob_stroke(b) * area / stroke : 1;
         bool taller = 4 * height > 5 * box_height(others) && gap >= 0;

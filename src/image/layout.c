@@ -303,7 +303,7 @@ static int find_bands(struct blob **first, struct blob **end, struct band *bands
     int count = 0;
     for (int bottom = 0; first < end; first++) {
         struct band single = band_of(first);
-        if (core_top(*first) < bottom)
+        if (count > 0 && core_top(*first) < bottom)
             absorb(&bands[count - 1], &single);
         else
             bands[count++] = single;
