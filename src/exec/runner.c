@@ -7,8 +7,10 @@
 
 #include "exec/strips.h"
 
-/* What an arena keeps between runs: enough for all but very long lines. */
+/* What an arena keeps between runs: enough for ordinary lines; and more, while long ones keep
+ * coming, since zeroing the pages anew would cost each of them a few percent. */
 #define KEPT_BYTES (4 * MIB)
+#define KEPT_FOR_LONG_LINES (8 * MIB)
 #define HUGE_PAGE (2 * MIB)
 
 struct runner {
@@ -16,6 +18,7 @@ struct runner {
     bool timed;
     char *mapping, *arena; /* the arena starts on a huge page, somewhere in the mapping */
     size_t arena_bytes, touched_bytes;
+    unsigned long_line_streak;
 };
 
 struct runner *runner_new(void)
@@ -44,7 +47,7 @@ static int reserve_arena(struct runner *r, size_t bytes, struct error *e)
 {
     if (!r->arena || bytes > r->arena_bytes) {
         unmap_arena(r);
-        size_t size = round_up(MAX(bytes, KEPT_BYTES), HUGE_PAGE);
+        size_t size = round_up(MAX(bytes, KEPT_FOR_LONG_LINES), HUGE_PAGE);
         void *mapping = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (mapping == MAP_FAILED)
@@ -56,15 +59,17 @@ static int reserve_arena(struct runner *r, size_t bytes, struct error *e)
         madvise(r->arena, size, MADV_HUGEPAGE);
     }
     r->touched_bytes = MAX(r->touched_bytes, bytes);
+    r->long_line_streak = bytes > KEPT_BYTES ? r->long_line_streak + 1 : 0;
     return 0;
 }
 
 void runner_trim(struct runner *r)
 {
-    if (r->touched_bytes <= KEPT_BYTES)
+    size_t kept = r->long_line_streak > 1 ? KEPT_FOR_LONG_LINES : KEPT_BYTES;
+    if (r->touched_bytes <= kept)
         return;
-    madvise(r->arena + KEPT_BYTES, r->arena_bytes - KEPT_BYTES, MADV_DONTNEED);
-    r->touched_bytes = KEPT_BYTES;
+    madvise(r->arena + kept, r->arena_bytes - kept, MADV_DONTNEED);
+    r->touched_bytes = kept;
 }
 
 static void locate(const struct runner *r, const struct tensor *inputs, struct view *views,

@@ -5,7 +5,7 @@
 enum { COLUMN_AXIS = 3, MAX_CHAIN_INPUTS = 2 };
 /* The pixels in a strip of the chain's first result; and how many times as wide as high that must
  * be, since on a squarer picture the columns kept between rounds outweigh the saving. */
-enum { STRIP_PIXELS = 32 * 96, MIN_ASPECT = 6, MIN_STRIPS = 3 };
+enum { STRIP_PIXELS = 32 * 64, MIN_ASPECT = 6, MIN_STRIPS = 5 };
 #define NOT_WRITTEN INT64_MAX
 
 static struct block *block_of(const struct plan *plan, const struct view *view)
