@@ -32,7 +32,8 @@ static void cut(const struct image *picture, const struct line_options *options)
     struct error e;
     if (lines_cut(picture, options, &lines, &e) < 0)
         return;
-    for (const struct line *line = lines.items; line < lines.items + lines.count; line++) {
+    for (size_t i = 0; i < lines.count; i++) {
+        const struct line *line = &lines.items[i];
         if (box_is_empty(line->box) || box_is_empty(image_box(&line->grey)))
             abort();
         size_t width = resize_width(&line->grey);
