@@ -1,11 +1,15 @@
 #include "ocr/decoder.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "ocr/viterbi.h"
 
 /* Columns between the centres of two characters: more than spaced-out square ones have. */
 enum { WIDE_GAP = 56 };
+/* And fewer than even the narrowest square ones have. */
+enum { SAME_SPOT = 11 };
+#define UNSURE 0.9F
 
 int decoder_init(struct decoder *decoder, const struct model *model,
                  const struct ocr_options *options, struct pool *pool, struct error *e)
@@ -48,6 +52,37 @@ static bool allows_space(const struct decoder *decoder)
            (decoder->way == DECODE_ALPHABET && decoder->allowed[decoder->model->labels->space]);
 }
 
+static int columns_between(const struct model *model, struct ctc_char a, struct ctc_char b)
+{
+    return (b.first + b.last - a.first - a.last) * model->stride / 2;
+}
+
+/* Han and kana. */
+static bool is_square(const struct labels *labels, struct ctc_char c)
+{
+    return labels->code[c.label] >= 0x3041 && labels->code[c.label] <= 0x9FFF;
+}
+
+/* A network that wavers between two look-alikes may give each a frame, and so read one glyph as
+ * both. Two square characters cannot stand on one spot: the likelier stays, and shows the doubt. */
+static int merge_rivals(const struct model *model, struct ctc_char *chars, int count)
+{
+    int kept = MIN(count, 1);
+    for (int i = 1; i < count; i++) {
+        struct ctc_char *a = &chars[kept - 1], b = chars[i];
+        if (columns_between(model, *a, b) >= SAME_SPOT || fminf(a->score, b.score) >= UNSURE ||
+            !is_square(model->labels, *a) || !is_square(model->labels, b)) {
+            chars[kept++] = b;
+            continue;
+        }
+        float best = fmaxf(a->score, b.score), rival = fminf(a->score, b.score);
+        a->score = a->label == b.label ? best : best * (1 - rival / 2);
+        a->label = b.score == best ? b.label : a->label;
+        a->last = b.last;
+    }
+    return kept;
+}
+
 /* A network sees no space in a wide gap, so that the numbers of a table's row would run together.
  */
 static int space_wide_gaps(const struct model *model, struct ctc_char *chars, int count)
@@ -55,7 +90,7 @@ static int space_wide_gaps(const struct model *model, struct ctc_char *chars, in
     int space = model->labels->space;
     for (int i = 1; i < count; i++) {
         struct ctc_char a = chars[i - 1], b = chars[i];
-        int apart = (b.first + b.last - a.first - a.last) * model->stride / 2;
+        int apart = columns_between(model, a, b);
         if (apart < WIDE_GAP || b.first == a.last + 1 || a.label == space || b.label == space)
             continue;
         memmove(chars + i + 1, chars + i, (count++ - i) * sizeof *chars);
@@ -86,5 +121,7 @@ int decoder_run(const struct decoder *decoder, const struct frames *frames, stru
         break;
     }
     int count = ctc_collapse(model, frames, path, chars);
+    if (decoder->way == DECODE_FREE || decoder->way == DECODE_ALPHABET)
+        count = merge_rivals(model, chars, count);
     return allows_space(decoder) ? space_wide_gaps(model, chars, count) : count;
 }

@@ -73,6 +73,18 @@ static void merges_repeats_and_drops_blanks(void **state)
     assert_float_equal(DECODE("1(2=0.7,7=0.3)(2=0.8,7=0.2)3", 0).score, 0.8, 1e-6);
 }
 
+static void one_glyph_is_not_read_as_two_rivals(void **state)
+{
+    (void)state;
+    assert_reads("カド", "(力=0.6,カ=0.4)(カ=0.9,力=0.1)____ド", 0);
+    assert_reads("カ", "(カ=0.8,力=0.2)(力=0.6,カ=0.4)(カ=0.7,力=0.3)", 0);
+    assert_true(DECODE("(力=0.6,カ=0.4)(カ=0.9,力=0.1)", 0).score < 0.7);
+    assert_reads("力カ", "(力=0.6,カ=0.4)____(カ=0.9,力=0.1)", 0);
+    assert_reads("力カ", "力カ", 0);
+    assert_reads("17", "(1=0.6,7=0.4)(7=0.9,1=0.1)", 0);
+    assert_reads("力カ", "(力=0.6,カ=0.4)(カ=0.9,力=0.1)", .compat = true);
+}
+
 static void a_wide_gap_is_a_space(void **state)
 {
     (void)state;
@@ -293,6 +305,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_repeats_and_drops_blanks),
+        cmocka_unit_test(one_glyph_is_not_read_as_two_rivals),
         cmocka_unit_test(a_wide_gap_is_a_space),
         cmocka_unit_test(compat_wants_more_than_half_and_lends_nothing),
         cmocka_unit_test(an_excluded_lookalike_counts_for_the_allowed_one),
