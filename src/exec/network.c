@@ -1,6 +1,5 @@
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "exec/steps.h"
 #include "ops/arguments.h"
@@ -72,10 +71,12 @@ static int pack_step(struct network *n, struct step *step, const struct loader *
                      struct error *e)
 {
     int before[VARIADIC];
-    memcpy(before, step->inputs, step->input_count * sizeof *before);
+    const size_t count = step->input_count;
+    for (size_t i = 0; i < count; i++)
+        before[i] = step->inputs[i];
     if (step->op->pack && step->op->pack(step, loader, e) < 0)
         return -1;
-    for (size_t i = 0; i < step->input_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (is_weight(step, i))
             step->inputs[i] = NO_VALUE;
         if (step->inputs[i] == NO_VALUE)

@@ -77,7 +77,7 @@ static void multiply_dense(const struct gemm *g, size_t first_row, size_t first_
 {
     size_t rows = g->rows - first_row;
     size_t most_rows = MAX(BLOCK_FLOATS / (g->b->depth + 1), MIN_BLOCK_ROWS);
-    size_t block = round_up(divide_up(rows, rows / most_rows + 1), TILE_ROWS);
+    size_t block = round_up(divide_up(rows, MAX(divide_up(rows, most_rows), 1)), TILE_ROWS);
     for (size_t row = first_row; row < g->rows; row += block)
         for (size_t column = first_column; column < g->b->columns; column += PANEL)
             multiply_panel(g, row, MIN(row + block, g->rows), column);

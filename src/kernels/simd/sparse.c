@@ -39,7 +39,7 @@ static bool cut_into_words(struct block *block, const struct gemm *g)
         for (size_t i = 0; i < depth; i += WORD_BITS)
             block->words[block->word_count++] = (struct word){
                 (w ? w->taps[tap] : 0) + i, tap * depth + i, MIN(WORD_BITS, depth - i)};
-    return true;
+    return block->word_count > 0;
 }
 
 INLINE const float *row_of(const struct gemm *g, size_t row)
