@@ -74,20 +74,27 @@ step_training() {
     CNOCRD=$root/build/cnocrd PYTHON=$root/.venv/bin/python tests/training/smoke.sh
 }
 
+# With gcc: clang takes minutes to instrument the unrolled kernels. The fuzzers use clang.
 step_sanitize() {
-    configure_in build-sanitize CC=clang --enable-werror \
-        CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+    configure_in build-sanitize \
+        CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
     make_in build-sanitize
     make_in build-sanitize check VERBOSE=1 BATS_FLAGS='--filter-tags !uninstrumented'
     instrumented_interop build-sanitize tests/interop/test_{convert,zerorpc}.py
 }
 
 step_threads() {
-    configure_in build-threads CC=clang CFLAGS='-O2 -g -fsanitize=thread'
+    configure_in build-threads CC=clang --enable-werror CFLAGS='-O2 -gline-tables-only -fsanitize=thread'
     make_in build-threads
     export TSAN_OPTIONS="halt_on_error=1 suppressions=$root/.ci/tsan.supp"
     CNOCRD=$root/build-threads/cnocrd bats --filter-tags concurrent tests/integration
     instrumented_interop build-threads tests/interop/test_zerorpc.py
+}
+
+step_syscalls() {
+    export CNOCRD=$root/build/cnocrd
+    tests/systemd/check-syscalls
+    tests/systemd/check-syscalls .venv/bin/pytest -q -k 'not upstream' tests/interop/test_zerorpc.py
 }
 
 step_fuzz() {
