@@ -26,6 +26,7 @@ class Batch:
     lengths: Tensor  # [N], how many of those each line has
     centres: Tensor  # for each target, its middle frame as an index into [T*N]
     frames: Tensor  # [T,N], a class, BLANK or UNDECIDED
+    spikes: Tensor  # [T,N], the same with only a character's middle frame bearing its class
 
 
 def lines(recipe: Recipe, rng: Random) -> Iterator[tuple[int, render.Line]]:
@@ -85,15 +86,28 @@ def label_frames(
     return frames, centres
 
 
+def label_spikes(spans: NDArray[np.float32], frames: list[int], centres: list[int]) -> list[int]:
+    """Frame labels narrowed to one a character. Every further frame could say a look-alike."""
+    spikes = [BLANK] * len(frames)
+    for middle in (spans.mean(1) / FRAME_WIDTH).tolist():
+        for frame in range(max(0, int(middle) - 1), min(len(frames), int(middle) + 2)):
+            if abs(frame + 0.5 - middle) < 0.9 and frames[frame] != BLANK:
+                spikes[frame] = UNDECIDED
+    for centre in centres:
+        spikes[centre] = frames[centre]
+    return spikes
+
+
 def _collate(members: list[tuple[int, render.Line]], classes: dict[str, int]) -> Batch:
     count = -(-members[0][1].ink.shape[1] // FRAME_WIDTH)
-    targets, centres, frames = [], [], []
+    targets, centres, frames, spikes = [], [], [], []
     for n, (_, line) in enumerate(members):
         line_targets = [classes[character] for character in line.text]
         line_frames, line_centres = label_frames(line.spans, line_targets, count)
         targets += line_targets
         centres += [centre * len(members) + n for centre in line_centres]
         frames.append(line_frames)
+        spikes.append(label_spikes(line.spans, line_frames, line_centres))
     return Batch(
         ink=torch.from_numpy(np.stack([line.ink for _, line in members])).unsqueeze(1),
         models=torch.tensor([model for model, _ in members]),
@@ -101,4 +115,5 @@ def _collate(members: list[tuple[int, render.Line]], classes: dict[str, int]) ->
         lengths=torch.tensor([len(line.text) for _, line in members]),
         centres=torch.tensor(centres, dtype=torch.long),
         frames=torch.tensor(frames).T,
+        spikes=torch.tensor(spikes).T,
     )

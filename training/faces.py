@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .boxy import BoxyFace
 from .errors import TrainingError
-from .fonts import Face, FontFile
+from .fonts import Face, FontFile, Upright
 from .texts import Urn
 
 FONTS = Path("/usr/share/fonts")
@@ -27,7 +27,7 @@ LATIN = [
     Family("fonts-cantarell", "cantarell/*", 1),
     Family("fonts-clear-sans", "clear-sans/*", 1),
     Family("fonts-crosextra-carlito", "crosextra/Carlito*", 2),
-    Family("fonts-dejavu", "dejavu/DejaVuS*", 4),
+    Family("fonts-dejavu-core", "dejavu/DejaVuS*", 4),
     Family("fonts-dosis", "dosis/*", 1),
     Family("fonts-gemunu-libre", "gemunu-libre/*", 2),
     Family("fonts-inter", "inter/Inter-*", 3),
@@ -50,6 +50,12 @@ LATIN = [
     Family("fonts-urw-base35", "urw-base35/[CNPU]*.otf", 4),
     Family("fonts-yanone-kaffeesatz", "yanone-kaffeesatz/*", 1),
 ]
+INFORMAL = [
+    Family("fonts-cabin", "cabin/*", 1),
+    Family("fonts-comfortaa", "comfortaa/*", 2),
+    Family("fonts-comic-neue", "comic-neue/*", 3),
+    Family("fonts-courier-prime", "courier-prime/*", 1),
+]
 NARROW = [
     Family("fonts-bebas-neue", "bebas-neue/*", 5),
     Family("fonts-gemunu-libre", "gemunu-libre/*", 3),
@@ -61,6 +67,13 @@ NARROW = [
 WENQUANYI = [
     Family("fonts-wqy-microhei", "wqy/wqy-microhei.ttc", 4),
     Family("fonts-wqy-zenhei", "wqy/wqy-zenhei.ttc", 4),
+]
+SMILEY = Family("fonts-smiley-sans", "smiley-sans/*", 2)
+# Japanese faces that cover enough Chinese to lend it their squarer shapes.
+DISPLAY = [
+    Family("fonts-morisawa-bizud-gothic", "bizud-gothic/*Bold*", 2),
+    Family("fonts-mplus", "mplus/Mplus[12]-*B*", 4),
+    Family("fonts-rocknroll", "rocknroll/*", 1),
 ]
 REGIONAL = {
     "jp": [
@@ -78,7 +91,8 @@ REGIONAL = {
         Family("fonts-arphic-gbsn00lp", "arphic-gbsn00lp/*", 3),
         Family("fonts-arphic-ukai", "arphic/ukai.ttc", 3),
         Family("fonts-arphic-uming", "arphic/uming.ttc", 2),
-        Family("fonts-smiley-sans", "smiley-sans/*", 2),
+        SMILEY,
+        *DISPLAY,
     ],
     "tw": [
         *WENQUANYI,
@@ -86,6 +100,7 @@ REGIONAL = {
         Family("fonts-arphic-uming", "arphic/uming.ttc", 3, 2),
         Family("fonts-cwtex-heib", "cwtex/cwheib.ttf", 3),
         Family("fonts-cwtex-yen", "cwtex/cwyen.ttf", 3),
+        *DISPLAY,
     ],
 }
 
@@ -134,11 +149,16 @@ def cjk(model: str) -> Urn[Face]:
     foreign = [
         family for other in NOTO_INDEX if other != model for family in _noto(NOTO_INDEX[other], 7)
     ]
-    return Urn(_weights(_noto(NOTO_INDEX[model], 62) + foreign + REGIONAL[model]))
+    weights = _weights(_noto(NOTO_INDEX[model], 62) + foreign + REGIONAL[model])
+    if model == "cnocr":
+        # Debian's only geometric display face for simplified Chinese.
+        weights |= {Upright(face, 0.14, 1.25): 14 for face in _weights([SMILEY])}
+    return Urn(weights)
 
 
 def latin() -> Urn[Face]:
-    return Urn(_weights(LATIN + _noto(0, 28)))
+    regional = [f._replace(weight=f.weight / 5) for faces in REGIONAL.values() for f in faces]
+    return Urn(_weights(LATIN + INFORMAL + regional + _noto(0, 32)))
 
 
 def game_digits() -> Urn[Face]:

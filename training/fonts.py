@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Protocol
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageFont
@@ -36,6 +37,26 @@ class FontFile:
 
     def glyph(self, character: str, em: int) -> Glyph | None:
         return _glyph(self, character, em)
+
+
+@dataclass(frozen=True)
+class Upright:
+    """A narrow oblique face set straight and square."""
+
+    face: Face
+    shear: float
+    stretch: float
+
+    def glyph(self, character: str, em: int) -> Glyph | None:
+        glyph = self.face.glyph(character, em)
+        if glyph is None or not glyph.ink.size:
+            return glyph
+        rows, columns = glyph.ink.shape
+        matrix = np.array([[self.stretch, self.shear * self.stretch, 0], [0, 1, 0]])
+        width = round((columns + rows * self.shear) * self.stretch) + 1
+        ink = np.asarray(cv2.warpAffine(glyph.ink, matrix, (width, rows)), np.uint8)
+        advance = glyph.advance * self.stretch
+        return Glyph(ink, round((advance - width) / 2), glyph.top, advance)
 
 
 @cache

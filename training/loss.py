@@ -19,14 +19,20 @@ class Loss:
         for handicap, model in zip(self.handicaps, recipe.models, strict=True):
             handicap[[BLANK, *(classes[character] for character in model.characters)]] = 0
 
-    def __call__(self, features: Tensor, head: nn.Linear, batch: Batch, ctc_share: float) -> Tensor:
+    def __call__(self, features: Tensor, head: nn.Linear, batch: Batch, spent: float) -> Tensor:
+        """The loss when this share of the run is spent.
+
+        Broad frame labels teach from the first step, where CTC would stall. Narrow ones then keep
+        each character to a frame or two, at its place in the line.
+        """
+        ctc_share = 0.0 if spent < 0.08 else 0.75
+        frames = (batch.frames if spent < 0.45 else batch.spikes).flatten()
         rows = self._shortlist(features, head, batch)
         logits = (
             functional.linear(features, head.weight[rows], head.bias[rows])
             + self.handicaps[:, rows][batch.models]
         )
         log_p = logits.log_softmax(2)
-        frames = batch.frames.flatten()
         frames = torch.where(frames == UNDECIDED, frames, torch.searchsorted(rows, frames))
         loss = (1 - ctc_share) * functional.nll_loss(log_p.flatten(0, 1), frames, reduction="sum")
         if ctc_share:

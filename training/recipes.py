@@ -60,9 +60,15 @@ def digits() -> Recipe:
 
 def cjk() -> Recipe:
     languages = [
-        (Model("jp", charsets.japanese(), BUNDLED), texts.japanese_words(), texts.PARTICLES, 32, 2),
-        (Model("tw", charsets.traditional(), BUNDLED), texts.traditional_words(), [], 22, 2),
-        (Model("cnocr", charsets.simplified(), BUNDLED), texts.simplified_words(), [], 27, 7),
+        (
+            Model("jp", charsets.japanese(), BUNDLED),
+            texts.japanese_words(),
+            texts.PARTICLES,
+            24,
+            1.5,
+        ),
+        (Model("tw", charsets.traditional(), BUNDLED), texts.traditional_words(), [], 15, 1),
+        (Model("cnocr", charsets.simplified(), BUNDLED), texts.simplified_words(), [], 41, 16),
     ]
     latin, game = faces.latin(), faces.game_digits()
     sources: dict[Source, float] = {}

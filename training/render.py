@@ -24,7 +24,7 @@ class Look:
 
     squeeze: tuple[float, float] = (0.85, 1.12)
     thickest: int = 2
-    smallest_ink: int = 13
+    smallest_ink: int = 12
     loosely_framed: float = 0.07
     cluttered: float = 0.12
 
@@ -47,7 +47,8 @@ def draw(text: str, face: Face, look: Look, rng: Random) -> Line | None:
     if line is None:
         return None
     if not hinted:
-        line = _slant(Line(_stroke(line.ink, thicken, rng), line.text, line.spans), rng)
+        styled = _reproportion(_stroke(line.ink, thicken, rng), rng)
+        line = _slant(Line(styled, line.text, line.spans), rng)
     line, ink_height = _frame(line, em, look, rng)
     scale, squeeze = 1.0, 1.0
     if not hinted:
@@ -120,6 +121,8 @@ def _stroke(ink: Ink, thicken: int, rng: Random) -> Ink:
     # Thickening a face that is black already would close its counters.
     if thicken and cv2.erode(ink, np.ones((7, 7), np.uint8)).sum() < 0.03 * ink.sum():
         ink = _dilate(ink, thicken, rng.randint(0, thicken) if thicken > 2 else rng.randint(0, 1))
+    elif rng.random() < 0.2:
+        ink = _contrast(ink, rng)
     effect = rng.random()
     if effect < 0.035:
         reach = rng.choice([2, 3, 4])
@@ -128,6 +131,27 @@ def _stroke(ink: Ink, thicken: int, rng: Random) -> Ink:
         shadow = np.roll(_blur(ink, 1.5), (rng.randint(0, 3), rng.randint(0, 3)), (0, 1))
         return np.asarray(np.maximum(ink, shadow * rng.uniform(0.2, 0.6)), np.float32)
     return ink
+
+
+def _contrast(ink: Ink, rng: Random) -> Ink:
+    """Thick uprights and thinner bars, as in display faces."""
+    thinner = np.asarray(cv2.erode(ink, np.ones((rng.randint(2, 3), 1), np.uint8)), np.float32)
+    uprights = np.asarray(cv2.erode(ink, np.ones((8, 1), np.uint8)), np.float32)
+    bars = thinner if thinner.sum() > 0.72 * ink.sum() else ink
+    return np.asarray(np.maximum(bars, _dilate(uprights, 2, 6) * rng.uniform(0.6, 1)), np.float32)
+
+
+def _reproportion(ink: Ink, rng: Random) -> Ink:
+    """Moves strokes a little while keeping them nearly straight, as another designer might."""
+    if rng.random() > 0.45:
+        return ink
+    rows, columns = ink.shape
+    noise, reach = np.random.default_rng(rng.getrandbits(32)), rng.uniform(0.8, 2.4)
+    across = noise.uniform(-reach, reach, (3, 2 + columns // 11)).astype(np.float32)
+    down = noise.uniform(-reach, reach, (rows // 10, 2 + columns // 45)).astype(np.float32)
+    x = _resize(across, columns, rows, cv2.INTER_LINEAR) + np.arange(columns, dtype=np.float32)
+    y = _resize(down, columns, rows, cv2.INTER_LINEAR) + np.arange(rows, dtype=np.float32)[:, None]
+    return np.asarray(cv2.remap(ink, x, y, cv2.INTER_LINEAR), np.float32)
 
 
 def _slant(line: Line, rng: Random) -> Line:
@@ -150,7 +174,7 @@ def _frame(line: Line, em: int, look: Look, rng: Random) -> tuple[Line, int]:
     shortfall = max(0, em // 2 - height)
     top, height = top - shortfall // 2, height + shortfall
     loose = rng.random() < look.loosely_framed
-    share = rng.uniform(0.36, 0.8) if loose else rng.triangular(0.6, 1.06, 0.9)
+    share = rng.uniform(0.36, 0.8) if loose else rng.triangular(0.6, 1.08, 0.94)
     rows = round(height / share)
     top -= round((rows - height) * rng.triangular(0, 1))
     wide = rng.choice([0.2, 0.2, 1, 1, 3]) if loose else 0.2

@@ -164,7 +164,7 @@ def number(rng: Random) -> str:
 
 def english(rng: Random) -> str:
     cases: list[Callable[[str], str]] = [str, string.capwords, str.capitalize, str.upper]
-    case = rng.choices(cases, [2, 4, 3, 1.5])[0]
+    case = rng.choices(cases, [3, 4, 3, 1.2])[0]
     words = []
     for _ in range(rng.choice([1, 1, 2, 2, 2, 3, 3, 4])):
         word, kind = english_words().draw(rng), rng.random()
@@ -206,7 +206,7 @@ class Phrases:
 
     def __call__(self, rng: Random) -> str:
         length = rng.choice([1, 2, 2, 3, 4, 4, 4, 5, 6, 7, 8, 11])
-        if rng.random() < 0.42:
+        if rng.random() < 0.33:
             return "".join(self.letters.draw(rng) for _ in range(length))
         text = ""
         while len(text) < length:

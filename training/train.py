@@ -92,12 +92,9 @@ class Run:
 
     def _step(self, batch: Batch, spent: float) -> float:
         pace = min((self.progress.steps + 1) / WARM_UP_STEPS, 1, (1.01 - spent) / 0.75)
-        # Frame labels teach from the first step, where CTC would stall.
-        # A trace of them stays, to keep each character at its place in the line.
-        ctc_share = 0.0 if spent < 0.08 else min(0.95, 0.6 + spent)
         if spent > 0.92:
             self.network.freeze_statistics()
-        loss = self.loss(self.network(batch.ink), self.network.head, batch, ctc_share)
+        loss = self.loss(self.network(batch.ink), self.network.head, batch, spent)
         self.network.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0)
