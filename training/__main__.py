@@ -90,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
         help="example lines in UTF-8; their characters are added",
     )
     _add_run_options(custom, minutes=3)
-    _add_run_options(commands.add_parser("digits", help="the bundled azur_lane"), minutes=26)
+    _add_run_options(commands.add_parser("digits", help="the bundled azur_lane"), minutes=25)
     _add_run_options(commands.add_parser("cjk", help="the bundled jp, tw and cnocr"), minutes=115)
     return parser
 
