@@ -74,3 +74,37 @@ bool is_blank(const struct image *grey)
     return grey->height < MIN_HEIGHT || grey->width < MIN_WIDTH ||
            (is_featureless(grey, 1, 0) && is_featureless(grey, 0, 1));
 }
+
+/* Averages each square of four pixels into its top left one, or its bottom right. */
+static void smooth(const struct image *grey, int direction)
+{
+    const int width = grey->width, height = grey->height;
+    const ptrdiff_t below = direction * (ptrdiff_t)grey->stride;
+    for (int row = 0; row < height - 1; row++) {
+        uint8_t *p =
+            direction > 0 ? image_row(grey, row) : image_row(grey, height - 1 - row) + width - 1;
+        for (int i = 0; i < width - 1; i++, p += direction)
+            *p = (p[0] + p[direction] + p[below] + p[below + direction] + 2) / 4;
+    }
+}
+
+/* Half the range of the middle two thirds: for noise, its standard deviation. */
+static int deviation(const struct histogram *h)
+{
+    return (histogram_percentile(h, 84) - histogram_percentile(h, 16) + 1) / 2;
+}
+
+bool smoothing_reveals_ink(const struct image *grey)
+{
+    enum { MIN_SIDE = 16, STRONG_NOISE = 6, DEVIATIONS = 7, MIN_INK_PIXELS = 12 };
+    struct histogram before = {0}, after = {0};
+    histogram_add_image(&before, grey);
+    if (MIN(grey->width, grey->height) < MIN_SIDE || deviation(&before) < STRONG_NOISE)
+        return false;
+    smooth(grey, 1);
+    smooth(grey, -1);
+    struct image inside = image_view(grey, box_grown(image_box(grey), -1, -1));
+    histogram_add_image(&after, &inside);
+    int ink = histogram_percentile(&after, 50) - DEVIATIONS * MAX(deviation(&after), STRONG_NOISE);
+    return histogram_count(&after, 0, ink) >= MIN_INK_PIXELS;
+}

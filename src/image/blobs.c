@@ -40,8 +40,8 @@ static int find_runs(const struct image *grey, int threshold, struct blobs *b, s
 {
     const int width = grey->width;
     int capacity = 0;
- if (grow(b, &capacity, e) < 0)
- return -1;
+    if (grow(b, &capacity, e) < 0)
+        return -1;
     for (int y = 0; y < grey->height; y++) {
         const uint8_t *row = image_row(grey, y);
         for (int x = 0; (x = next_dark(row, x, width, threshold)) < width;) {

@@ -187,9 +187,10 @@ static bool is_clutter(const struct blob *b, struct type_size type, const struct
 static bool lines_a_side(const struct blob *b, const struct image *grey)
 {
     int height = box_height(b->box);
- /* The top and bottom of a frame have gone with the background. */
- bool post = height > 4 * box_width(b->box) && 4 * height >= 3 * grey->height && blob_fill(b) > 0.9F;
- return (height == grey->height || post) && (b->box.x1 == 0 || b->box.x2 == grey->width);
+    /* The top and bottom of a frame have gone with the background. */
+    bool post =
+        height > 4 * box_width(b->box) && 4 * height >= 3 * grey->height && blob_fill(b) > 0.9F;
+    return (height == grey->height || post) && (b->box.x1 == 0 || b->box.x2 == grey->width);
 }
 
 /* Such a blob is a letter only if it resembles the others, and stands near them. */

@@ -18,7 +18,7 @@ static int read_plain(const struct image *picture, struct colour paper, struct p
 {
     if (shade_text_dark(picture, paper, polarity, grey, e) < 0)
         return -1;
-    if (is_blank(grey)) {
+    if (is_blank(grey) && !smoothing_reveals_ink(grey)) {
         image_fill(grey, 255);
         return 0;
     }

@@ -202,6 +202,24 @@ static void noise_is_blank(void **state)
     }
 }
 
+static void a_word_is_found_in_a_field_of_noise(void **state)
+{
+    (void)state;
+    struct image picture = canvas(300, 200, 0xb0b0b0);
+    struct box ink = draw(&picture, word, 100, 90, 3, 0x303030);
+    uint32_t seed = 1;
+    for (int i = 0; i < 300 * 200; i++) {
+        int grey = picture.pixels[3 * i] - 40 + (int)(next_random(&seed) >> 8) % 80;
+        memset(picture.pixels + 3 * i, grey, 3);
+    }
+    struct lines lines = cut(&picture, &automatic);
+    assert_int_equal(lines.count, 1);
+    struct box found = box_union(lines.items[0].box, ink);
+    assert_in_range(box_height(found), box_height(ink), 2 * box_height(ink));
+    lines_free(&lines);
+    image_free(&picture);
+}
+
 /* The expected values are OpenCV's and Pillow's. */
 static void fixed_rules_match_upstream(void **state)
 {
@@ -309,6 +327,7 @@ int main(void)
         cmocka_unit_test(clutter_is_ignored_with_or_without_text),
         cmocka_unit_test(a_panel_has_its_own_colours),
         cmocka_unit_test(noise_is_blank),
+        cmocka_unit_test(a_word_is_found_in_a_field_of_noise),
         cmocka_unit_test(fixed_rules_match_upstream),
         cmocka_unit_test(areas_are_checked),
         cmocka_unit_test(upstream_splits_at_blank_rows),
