@@ -184,7 +184,7 @@ def graph(args: argparse.Namespace) -> None:
     runtime = with_onnxruntime(args.graph)
     with tempfile.TemporaryDirectory() as folder:
         np.save(f"{folder}/x.npy", x)
-        command = [PROGRAM, "run", args.graph, f"{folder}/x.npy", "-o", folder, "--repeat", "5"]
+        command = [str(PROGRAM), "run", args.graph, f"{folder}/x.npy", "-o", folder, "--repeat=5"]
         ours, theirs = take_turns(
             5,
             lambda: median(map(float, subprocess.check_output(command).split())),
