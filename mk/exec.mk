@@ -39,7 +39,8 @@ libexec_a_SOURCES += \
 	src/ops/cast.c \
 	src/ops/constant.c \
 	src/ops/conv.c src/ops/conv.h \
-	src/ops/conv_run.c \
+	src/ops/conv_direct.c \
+	src/ops/conv_winograd.c \
 	src/ops/gather.c \
 	src/ops/manual.c src/ops/manual.h \
 	src/ops/op.h \

@@ -55,8 +55,10 @@ enum { WINOGRAD_IN = 6, WINOGRAD_OUT = 4, WINOGRAD_POINTS = WINOGRAD_IN * WINOGR
 
 struct winograd {
     size_t height, width; /* of the result, before pooling */
-    const float *in;      /* whole tiles, zero-padded, of channels padded to whole vectors */
-    size_t in_y_stride, in_x_stride;
+    const float *in;
+    size_t in_height, in_width, in_y_stride, in_x_stride;
+    ptrdiff_t top, left;          /* where the first window starts; outside the input are zeros */
+    struct affine before;         /* applied to the input, but not to those zeros */
     const struct matrix *weights; /* from winograd_pack */
     const float *bias;
     float low;

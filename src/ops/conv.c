@@ -123,7 +123,14 @@ static int conv_infer(struct task *t, struct error *e)
     *width /= (int64_t)fusion->pool_width;
     t->reach.span += ((int64_t)fusion->pool_width - 1) * t->reach.stride;
     t->reach.stride *= (int64_t)fusion->pool_width;
-    return conv_size_work(t, e);
+    (conv->method == CONV_WINOGRAD ? conv_winograd_size : conv_direct_size)(t);
+    return 0;
+}
+
+static void conv_run(const struct task *t)
+{
+    const struct conv *conv = t->step->state;
+    (conv->method == CONV_WINOGRAD ? conv_winograd_run : conv_direct_run)(t);
 }
 
 const struct op conv_ops[] = {

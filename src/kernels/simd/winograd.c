@@ -1,5 +1,7 @@
 #include "kernels/winograd.h"
 
+#include <math.h>
+
 #include "kernels/simd/tile.h"
 
 /* One dimension of the input transform, in place. */
@@ -27,33 +29,65 @@ INLINE void transform_out(vf m[WINOGRAD_IN])
     m[3] = vf_madd(vf_splat(8), difference2, difference1 + m[5]);
 }
 
-/* A tile's pixels become points[36][channels]. */
-static void transform_tile(float *points, const float *in, size_t y_stride, size_t x_stride,
-                           size_t channels)
+/* Where a tile's rows lie. One outside the input is read from the first row and then cleared. */
+struct tile_rows {
+    size_t offset[WINOGRAD_IN];
+    vi keep[WINOGRAD_IN];
+};
+
+/* One vector of a tile's channels, from pixels to points[36][pitch]. */
+INLINE void start_vector(bool has_stage, const struct winograd *w, float *points, size_t pitch,
+                         const struct tile_rows *rows, ptrdiff_t left, size_t c, size_t n)
 {
-    for (size_t c = 0; c < channels; c += LANES) {
-        vf half[WINOGRAD_IN][WINOGRAD_IN], d[WINOGRAD_IN];
-        const float *column = in + c;
-        for (size_t x = 0; x < WINOGRAD_IN; x++, column += x_stride) {
+    const struct affine *stage = &w->before;
+    vf scale = has_stage && stage->scale ? vf_load_upto(stage->scale + c, n) : vf_splat(1);
+    vf shift = has_stage && stage->scale ? vf_load_upto(stage->shift + c, n) : vf_splat(0);
+    vf low = vf_splat(stage->low), half[WINOGRAD_IN][WINOGRAD_IN], d[WINOGRAD_IN];
+    for (ptrdiff_t x = 0; x < WINOGRAD_IN; x++) {
+        if ((size_t)(left + x) < w->in_width) {
+            const float *column = w->in + (left + x) * w->in_x_stride + c;
+            UNROLLED
+            for (size_t y = 0; y < WINOGRAD_IN; y++) {
+                vf v = vf_load_upto(column + rows->offset[y], n);
+                v = has_stage ? vf_max(low, vf_madd(v, scale, shift)) : v;
+                d[y] = (vf)((vi)v & rows->keep[y]);
+            }
+            transform_in(d);
+        } else {
             UNROLLED
             for (size_t y = 0; y < WINOGRAD_IN; y++)
-                d[y] = vf_load(column + y * y_stride);
-            transform_in(d);
-            UNROLLED
-            for (size_t y = 0; y < WINOGRAD_IN; y++)
-                half[y][x] = d[y];
+                d[y] = vf_splat(0);
         }
-        float *row = points + c;
-        for (size_t y = 0; y < WINOGRAD_IN; y++, row += WINOGRAD_IN * channels) {
-            UNROLLED
-            for (size_t x = 0; x < WINOGRAD_IN; x++)
-                d[x] = half[y][x];
-            transform_in(d);
-            UNROLLED
-            for (size_t x = 0; x < WINOGRAD_IN; x++)
-                vf_store(row + x * channels, d[x]);
-        }
+        UNROLLED
+        for (size_t y = 0; y < WINOGRAD_IN; y++)
+            half[y][x] = d[y];
     }
+    for (size_t y = 0; y < WINOGRAD_IN; y++, points += WINOGRAD_IN * pitch) {
+        UNROLLED
+        for (size_t x = 0; x < WINOGRAD_IN; x++)
+            d[x] = half[y][x];
+        transform_in(d);
+        UNROLLED
+        for (size_t x = 0; x < WINOGRAD_IN; x++)
+            vf_store(points + x * pitch + c, d[x]);
+    }
+}
+
+static void start_tile(const struct winograd *given, float *points, ptrdiff_t top, ptrdiff_t left)
+{
+    const struct winograd w = *given; /* a copy, which no store can be thought to change */
+    size_t channels = w.weights->depth / WINOGRAD_POINTS, pitch = round_up(channels, LANES), c = 0;
+    struct tile_rows rows;
+    for (ptrdiff_t y = 0; y < WINOGRAD_IN; y++) {
+        bool inside = (size_t)(top + y) < w.in_height;
+        rows.offset[y] = inside ? (top + y) * w.in_y_stride : 0;
+        rows.keep[y] = (vi){0} - (int32_t)inside;
+    }
+    if (!w.before.scale && w.before.low == -INFINITY)
+        for (; c + LANES <= channels; c += LANES)
+            start_vector(false, &w, points, pitch, &rows, left, c, LANES);
+    for (; c < channels; c += LANES)
+        start_vector(true, &w, points, pitch, &rows, left, c, channels - c);
 }
 
 /* One point of `rows` tiles, times that point's weights. */
@@ -166,9 +200,8 @@ void ISA(winograd)(const struct winograd *w)
     size_t tile_stride = winograd_tile_stride(inputs, LANES), tiles = 0;
     for (size_t x = 0; x < w->width; x += WINOGRAD_OUT)
         for (size_t y = 0; y < w->height; y += WINOGRAD_OUT)
-            transform_tile(w->scratch + tiles++ * tile_stride,
-                           w->in + y * w->in_y_stride + x * w->in_x_stride, w->in_y_stride,
-                           w->in_x_stride, round_up(inputs, LANES));
+            start_tile(w, w->scratch + tiles++ * tile_stride, w->top + (ptrdiff_t)y,
+                       w->left + (ptrdiff_t)x);
 
     /* A panel at a time, so that the products are still in cache when they are finished. */
     for (size_t first = 0; first < w->weights->columns; first += PANEL) {

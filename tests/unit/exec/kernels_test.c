@@ -39,6 +39,14 @@ static float random_low(void)
     return random_below(2) ? 0 : -INFINITY;
 }
 
+static struct affine random_affine(size_t channels)
+{
+    if (random_below(2))
+        return (struct affine){.low = random_low()};
+    return (struct affine){random_floats(&pool, channels), random_floats(&pool, channels),
+                           random_low()};
+}
+
 static struct matrix pack(const struct kernels *k, const float *b, size_t depth, size_t columns)
 {
     struct matrix m = matrix_layout(depth, columns, k->panel);
@@ -108,10 +116,16 @@ static void check_depthwise(const struct kernels *k)
 static float convolve_at(const struct winograd *w, const float *filter, size_t y, size_t x)
 {
     double sum = 0;
-    for (size_t c = 0; c < w->weights->depth / WINOGRAD_POINTS; c++)
-        for (size_t tap = 0; tap < 9; tap++)
-            sum += (double)filter[c * 9 + tap] *
-                   w->in[(y + tap / 3) * w->in_y_stride + (x + tap % 3) * w->in_x_stride + c];
+    for (size_t tap = 0; tap < 9; tap++) {
+        size_t row = w->top + y + tap / 3, column = w->left + x + tap % 3;
+        for (size_t c = 0;
+             row < w->in_height && column < w->in_width && c < w->weights->depth / WINOGRAD_POINTS;
+             c++) {
+            float v = w->in[row * w->in_y_stride + column * w->in_x_stride + c];
+            v = w->before.scale ? v * w->before.scale[c] + w->before.shift[c] : v;
+            sum += (double)filter[c * 9 + tap] * fmaxf(v, w->before.low);
+        }
+    }
     return (float)sum;
 }
 
@@ -119,11 +133,12 @@ static void check_winograd(const struct kernels *k)
 {
     if (!k->winograd)
         return;
-    size_t inputs = PICK(1, 8, 9, 17), outputs = AWKWARD, pool_y = PICK(1, 1, 2),
+    size_t inputs = PICK(1, 8, 9, 17, 32), outputs = AWKWARD, pool_y = PICK(1, 1, 2),
            pool_x = PICK(1, 1, 2);
     size_t height = PICK(1, 2, 3, 4, 5), width = PICK(1, 3, 4, 7, 9);
     size_t tiles_y = divide_up(height * pool_y, 4), tiles_x = divide_up(width * pool_x, 4);
-    size_t pitch = round_up(inputs, k->lanes), in_x_stride = (4 * tiles_y + 2) * pitch;
+    size_t in_height = height * pool_y + PICK(0, 2), in_width = width * pool_x + PICK(0, 2),
+           pitch = inputs + PICK(0, 1);
     const float *filters = random_floats(&pool, outputs * inputs * 9);
     const float *scales = random_floats(&pool, outputs);
     struct matrix weights = winograd_layout(k, inputs, outputs);
@@ -134,9 +149,14 @@ static void check_winograd(const struct kernels *k)
     struct winograd w = {
         .height = height * pool_y,
         .width = width * pool_x,
-        .in = random_floats(&pool, (4 * tiles_x + 2) * in_x_stride),
+        .in = random_floats(&pool, in_height * in_width * pitch),
+        .in_height = in_height,
+        .in_width = in_width,
         .in_y_stride = pitch,
-        .in_x_stride = in_x_stride,
+        .in_x_stride = in_height * pitch,
+        .top = -(ptrdiff_t)PICK(0, 1, 3),
+        .left = 1 - (ptrdiff_t)PICK(0, 1, 2, 4),
+        .before = random_affine(inputs),
         .weights = &weights,
         .bias = random_floats(&pool, outputs),
         .low = random_low(),
@@ -196,9 +216,7 @@ static void check_pool(const struct kernels *k)
 static void check_affine(const struct kernels *k)
 {
     size_t count = PICK(1, 5), channels = AWKWARD;
-    struct affine a = {.low = random_low()};
-    if (random_below(3))
-        a = (struct affine){random_floats(&pool, channels), random_floats(&pool, channels), a.low};
+    struct affine a = random_affine(channels);
     struct pixels x = {random_floats(&pool, count * (channels + 2)), channels + 2};
     struct results y = new_results(count * (channels + 1));
     for (size_t i = 0; i < count; i++) {

@@ -1,13 +1,13 @@
-/* A convolution works on a block of columns at a time. The block's input is first staged: copied
- * with its input stage applied and zeros around it, so that no kernel has to know of edges. */
+/* A convolution as a product over its windows, a block of columns at a time. The block's input is
+ * first staged: copied with its input stage applied and zeros around it, so that the product need
+ * not know of edges. */
 #include <math.h>
 #include <string.h>
 
-#include "kernels/winograd.h"
 #include "ops/conv.h"
 
-/* Enough work to pay for streaming the weights once, and little enough to stay in cache. */
-enum { BLOCK_PIXELS = 96, BLOCK_TILES = 12 };
+/* Enough to pay for streaming the weights once, and few enough to stay in cache. */
+enum { BLOCK_PIXELS = 96 };
 
 struct work {
     const struct task *task;
@@ -39,66 +39,43 @@ static bool pools(const struct fusion *fusion)
 }
 
 /* How much input `count` results need along an axis. */
-static size_t input_extent(const struct conv *conv, const struct window_axis *axis, size_t count)
+static size_t input_extent(const struct window_axis *axis, size_t count)
 {
-    if (conv->method == CONV_WINOGRAD)
-        count = round_up(count, WINOGRAD_OUT);
     return (count - 1) * axis->stride + window_span(axis);
 }
 
-/* A block may be half as large again as is best, since a short last one would stream all the
- * weights for little. Scratch has to serve any strip of the line, so it is sized for the most. */
-static size_t share_evenly(size_t units, size_t best, bool sizing)
-{
-    size_t most = best + best / 2, blocks = MAX(divide_up(units, most), units / best);
-    return sizing ? MIN(units, most) : divide_up(units, blocks);
-}
-
-static struct work size_work(const struct task *t, bool sizing)
+static struct work size_work(const struct task *t, bool for_any_strip)
 {
     const struct conv *conv = t->step->state;
     const struct fusion *fusion = &t->step->fusion;
     struct plane out = view_plane(t->out, 0);
     struct work w = {t, conv, fusion, out.height * fusion->pool_height,
                      .width = out.width * fusion->pool_width};
-    bool winograd = conv->method == CONV_WINOGRAD;
-    size_t unit = winograd ? WINOGRAD_OUT : fusion->pool_width;
-    size_t unit_work = winograd ? divide_up(w.height, WINOGRAD_OUT) : w.height * unit;
-    size_t block_units = divide_up(winograd ? BLOCK_TILES : BLOCK_PIXELS, unit_work);
-    block_units = share_evenly(divide_up(w.width, unit), block_units, sizing);
-    w.block_width = block_units * unit;
+    struct conv_blocks blocks =
+        conv_cut(out.width, divide_up(BLOCK_PIXELS, w.height * fusion->pool_width));
+    w.block_width = (for_any_strip ? blocks.most : blocks.size) * fusion->pool_width;
 
     size_t lanes = t->kernels->lanes;
-    size_t pitch = conv->inputs < lanes && !winograd ? conv->inputs : round_up(conv->inputs, lanes);
-    size_t staged_height = input_extent(conv, &conv->window.y, w.height);
-    w.stages = winograd || has_input_stage(fusion) || may_pad(&conv->window);
+    size_t pitch = conv->inputs < lanes ? conv->inputs : round_up(conv->inputs, lanes);
+    size_t staged_height = input_extent(&conv->window.y, w.height);
+    w.stages = has_input_stage(fusion) || may_pad(&conv->window);
     w.staged = (struct plane){
         .height = (ptrdiff_t)staged_height,
-        .width = (ptrdiff_t)input_extent(conv, &conv->window.x, w.block_width),
+        .width = (ptrdiff_t)input_extent(&conv->window.x, w.block_width),
         .y_stride = (ptrdiff_t)pitch,
         .x_stride = (ptrdiff_t)MIN(staged_height * pitch, (size_t)MAX_ELEMENTS + 1),
     };
     size_t pixels = w.height * w.block_width, line = CACHE_LINE / sizeof(float);
-    if (w.stages)
-        w.staged_size = round_up(w.staged.x_stride * w.staged.width, line);
-    if (winograd) {
-        w.results_size = winograd_scratch(t->kernels, conv->inputs, block_units * unit_work);
-    } else {
-        w.offsets_size = round_up(pixels + conv->window.y.size * conv->window.x.size, line);
-        w.results_size = pools(fusion) ? pixels * conv->outputs : 0;
-    }
+    w.staged_size = w.stages ? round_up(w.staged.x_stride * w.staged.width, line) : 0;
+    w.offsets_size = round_up(pixels + conv->window.y.size * conv->window.x.size, line);
+    w.results_size = pools(fusion) ? pixels * conv->outputs : 0;
     return w;
 }
 
-int conv_size_work(struct task *t, struct error *e)
+void conv_direct_size(struct task *t)
 {
     struct work w = size_work(t, true);
-    if (w.staged_size > (size_t)MAX_ELEMENTS)
-        return fail(e, ERR_TOO_LARGE, "the padded input is too large");
     t->scratch_floats = w.staged_size + w.offsets_size + w.results_size;
-    if (w.conv->method == CONV_WINOGRAD)
-        t->reach.granule = WINOGRAD_OUT / (int64_t)w.fusion->pool_width;
-    return 0;
 }
 
 /* Lays out the windows of a block, in an image with the strides of `source`. */
@@ -142,26 +119,6 @@ static void stage(const struct work *w, const struct plane *in, ptrdiff_t first,
     }
 }
 
-static void convolve_winograd(const struct work *w, const struct plane *out, size_t width)
-{
-    w->task->kernels->winograd(&(struct winograd){
-        .height = w->height,
-        .width = width,
-        .in = w->staged.data,
-        .in_y_stride = w->staged.y_stride,
-        .in_x_stride = w->staged.x_stride,
-        .weights = w->conv->weights,
-        .bias = w->conv->bias,
-        .low = w->fusion->after.low,
-        .pool_height = w->fusion->pool_height,
-        .pool_width = w->fusion->pool_width,
-        .out = out->data,
-        .out_y_stride = out->y_stride,
-        .out_x_stride = out->x_stride,
-        .scratch = w->task->scratch + w->staged_size,
-    });
-}
-
 static void multiply(const struct work *w, struct pixels results, const float *source, size_t width)
 {
     const struct conv *conv = w->conv;
@@ -187,8 +144,8 @@ static void multiply(const struct work *w, struct pixels results, const float *s
     }
 }
 
-static void convolve_direct(const struct work *w, const struct plane *out, const float *source,
-                            size_t width)
+static void convolve_block(const struct work *w, const struct plane *out, const float *source,
+                           size_t width)
 {
     if (!pools(w->fusion)) {
         multiply(w, (struct pixels){out->data, out->y_stride}, source, width);
@@ -219,24 +176,20 @@ static void convolve_plane(const struct work *w, struct plane out, const struct 
         size_t width = MIN(w->block_width, w->width - x);
         ptrdiff_t first = (ptrdiff_t)x * across->stride - w->task->reach.pad;
         if (w->stages)
-            stage(w, in, first, input_extent(w->conv, across, width));
-        if (w->conv->method == CONV_WINOGRAD)
-            convolve_winograd(w, &out, width);
-        else
-            convolve_direct(w, &out, w->stages ? w->staged.data : plane_pixel(in, 0, first), width);
+            stage(w, in, first, input_extent(across, width));
+        convolve_block(w, &out, w->stages ? w->staged.data : plane_pixel(in, 0, first), width);
         out.data += width / w->fusion->pool_width * out.x_stride;
     }
 }
 
-void conv_run(const struct task *t)
+void conv_direct_run(const struct task *t)
 {
     struct work w = size_work(t, false);
     struct plane in = view_plane(t->in, 0);
     w.staged.data = t->scratch;
-    if (w.conv->method == CONV_WINOGRAD || may_pad(&w.conv->window))
+    if (may_pad(&w.conv->window))
         memset(w.staged.data, 0, w.staged_size * sizeof(float));
-    if (w.conv->method != CONV_WINOGRAD)
-        find_windows(&w, w.stages ? &w.staged : &in);
+    find_windows(&w, w.stages ? &w.staged : &in);
     for (int64_t item = 0; item < t->in->shape.dim[0]; item++) {
         in = view_plane(t->in, item);
         convolve_plane(&w, view_plane(t->out, item), &in);
