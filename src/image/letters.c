@@ -52,11 +52,12 @@ static void make_rule(const struct letter_options *o, struct rule *rule)
 
 static void apply_rule(const struct rule *rule, const struct image *from, const struct image *to)
 {
-    const int step = from->channels, green = step < 3 ? 0 : 1, blue = 2 * green;
+    const int width = from->width, step = from->channels, green = step < 3 ? 0 : 1,
+              blue = 2 * green;
     for (int y = 0; y < from->height; y++) {
         const uint8_t *p = image_row(from, y);
         uint8_t *restrict out = image_row(to, y);
-        for (int x = 0; x < from->width; x++, p += step)
+        for (int x = 0; x < width; x++, p += step)
             out[x] = rule->greys[distance(rule, p[0], p[green], p[blue])];
     }
 }
@@ -77,10 +78,16 @@ int letters_extract(const struct image *picture, struct box area, const struct l
 {
     if (image_new(grey, box_width(area), box_height(area), 1, e) < 0)
         return -1;
+    struct box seen = box_intersection(area, image_box(picture));
+    bool sticks_out = box_width(seen) != grey->width || box_height(seen) != grey->height;
+    if (o->mode == LETTER_NONE && picture->channels == 1 && !sticks_out) {
+        struct image from = image_view(picture, seen);
+        image_copy(grey, &from);
+        return 0;
+    }
     struct rule rule;
     make_rule(o, &rule);
-    struct box seen = box_intersection(area, image_box(picture));
-    if (box_width(seen) != grey->width || box_height(seen) != grey->height)
+    if (sticks_out)
         image_fill(grey, rule.greys[distance(&rule, 0, 0, 0)]);
     if (box_is_empty(seen))
         return 0;

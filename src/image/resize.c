@@ -39,6 +39,11 @@ static void scale_row(const uint8_t *row, const struct tap *columns, int16_t *ou
 static void scale_strip(const struct image *grey, const struct tap *rows, int start, int width,
                         struct strip *restrict out)
 {
+    if (grey->height == LINE_HEIGHT && grey->width == width && start + STRIP <= width) {
+        for (int y = 0; y < LINE_HEIGHT; y++) /* at a scale of 1 the sums below change nothing */
+            memcpy(out->rows[y], image_row(grey, y) + start, STRIP);
+        return;
+    }
     struct tap columns[STRIP];
     for (int x = 0; x < STRIP; x++)
         columns[x] = tap_at(MIN(start + x, width - 1), grey->width, width, true);
@@ -65,6 +70,12 @@ static void find_row_taps(const struct image *grey, struct tap *rows)
         rows[y] = tap_at(y, grey->height, LINE_HEIGHT, false);
 }
 
+static void to_floats(const uint8_t *restrict greys, float *restrict out)
+{
+    for (int x = 0; x < STRIP; x++)
+        out[x] = (float)greys[x] / 255;
+}
+
 size_t resize_width(const struct image *grey)
 {
     return (size_t)rint((double)LINE_HEIGHT / grey->height * grey->width);
@@ -78,11 +89,11 @@ void resize_to_floats(const struct image *grey, int width, float *out)
         struct strip strip;
         scale_strip(grey, rows, start, width, &strip);
         for (int y = 0; y < LINE_HEIGHT; y++) {
-            float values[STRIP];
-            for (int x = 0; x < STRIP; x++)
-                values[x] = (float)strip.rows[y][x] / 255;
-            memcpy(out + (size_t)y * width + start, values,
-                   MIN(width - start, STRIP) * sizeof(float));
+            float *to = out + (size_t)y * width + start, tail[STRIP];
+            bool whole = start + STRIP <= width;
+            to_floats(strip.rows[y], whole ? to : tail);
+            if (!whole)
+                memcpy(to, tail, (width - start) * sizeof(float));
         }
     }
 }

@@ -295,7 +295,7 @@ static void resize_matches_opencv(void **state)
     } cases[] = {{37, 13, 91, 0xfa83b204},
                  {90, 64, 45, 0xf9acc874},
                  {200, 47, 136, 0xe5dbf1b3},
-                 {5, 32, 5, 0x3ccde390}};
+                 {70, 32, 70, 0x46ff43e9}};
     static float values[LINE_HEIGHT * 136];
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
