@@ -115,12 +115,16 @@ INLINE void multiply_tile(size_t rows, float *products, const float *points, siz
 
 /* points[tiles][36][inputs] times a panel of the weights gives products[tiles][36][PANEL]. */
 static void multiply_points(float *products, const float *points, size_t tiles, const float *b,
-                            size_t inputs)
+                            size_t inputs, struct pixels results)
 {
     size_t tile_stride = winograd_tile_stride(inputs, LANES);
+    size_t share = divide_up(tiles * WINOGRAD_OUT * WINOGRAD_OUT, WINOGRAD_POINTS);
     struct lookahead ahead = lookahead_from(b, tiles);
     for (size_t point = 0; point < WINOGRAD_POINTS; point++, b += inputs * PANEL) {
         ahead.at = (const char *)(b + 2 * inputs * PANEL);
+        /* Meanwhile the results' memory is fetched, or storing them would wait for it. */
+        for (size_t i = 0; i < share; i++, results.data += results.stride)
+            __builtin_prefetch(results.data + PANEL - 1, 1, 2);
         for (size_t tile = 0, rows; tile < tiles; tile += rows) {
             rows = tile_height(tiles - tile);
             WITH_CONSTANT_ROWS(rows, multiply_tile,
@@ -207,7 +211,7 @@ void ISA(winograd)(const struct winograd *w)
     for (size_t first = 0; first < w->weights->columns; first += PANEL) {
         float *products = w->scratch + tiles * tile_stride;
         multiply_points(products, w->scratch, tiles, w->weights->data + first * w->weights->depth,
-                        inputs);
+                        inputs, (struct pixels){w->out + first, w->out_y_stride});
         for (size_t x = 0; x < w->width; x += WINOGRAD_OUT)
             for (size_t y = 0; y < w->height;
                  y += WINOGRAD_OUT, products += WINOGRAD_POINTS * PANEL)
