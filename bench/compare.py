@@ -19,7 +19,7 @@ from PIL import Image
 from services import PROGRAM, ROOT, Service, cnocrd, number_after, python_service
 
 NAMES, WIDTHS = ["azur_lane", "cnocr"], [100, 280, 1000]
-REQUEST, NETWORK = "cnocrd, request", "cnocrd, network"
+REQUEST, NETWORK, LIBRARY = "cnocrd, request", "cnocrd, network", "cnocrd, by http.client"
 RUNTIME, OPENVINO, PYTHON = "ONNX Runtime, network", "OpenVINO, network", "Python, request"
 Times = dict[str, float]
 
@@ -70,6 +70,7 @@ def time_model(folder: Path, ours: Service, theirs: Service, rounds: int) -> dic
             samples[REQUEST].append((time.perf_counter() - start) * 1e3)
             samples[NETWORK].append(number_after("network;dur=", stages))
             samples[RUNTIME].append(milliseconds(runtime, x))
+            samples[LIBRARY].append(milliseconds(ours.read_with_library, image, query(folder.name)))
             samples[OPENVINO].append(milliseconds(openvino, x))
             samples[PYTHON].append(milliseconds(theirs.read, image, query(folder.name)))
         cases[f"{folder.name} {width}"] = {key: median(times) for key, times in samples.items()}
@@ -94,11 +95,10 @@ def latency(args: argparse.Namespace) -> None:
     with cnocrd(args.models, 1) as ours, python_service(args.models) as theirs:
         for name in NAMES:
             cases |= time_model(args.models / name, ours, theirs, args.rounds)
-    keys = [REQUEST, NETWORK, RUNTIME, OPENVINO, PYTHON]
-    ratios = {case: times[RUNTIME] / times[REQUEST] for case, times in cases.items()}
-    rows = [[case, *(times[key] for key in keys), ratios[case]] for case, times in cases.items()]
-    print_table(["Model and width; ms", *keys, "ONNX Runtime / request"], rows)
-    print(f"Geometric mean of the last column: {geometric_mean(ratios.values()):.2f}")
+    keys = [RUNTIME, NETWORK, REQUEST, LIBRARY, OPENVINO, PYTHON]
+    rows = [[case, *(times[key] for key in keys)] for case, times in cases.items()]
+    speeds = [geometric_mean(row[RUNTIME] / row[key] for row in cases.values()) for key in keys]
+    print_table(["Model and width; ms", *keys], [*rows, ["Speed, geometric mean", *speeds]])
     if args.plot:
         plot(cases, args.plot)
 

@@ -19,7 +19,8 @@ PROGRAM = Path(os.environ.get("CNOCRD", ROOT / "build/cnocrd"))
 class Service:
     def __init__(self, process: subprocess.Popen[bytes], port: int, started: float) -> None:
         self.process, self.port = process, port
-        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+        self.connection: socket.socket | None = None
+        self.library = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
         while not self.is_ready():
             if process.poll() is not None or time.perf_counter() > started + 60:
                 raise RuntimeError(f"{process.args!r} did not start")
@@ -28,29 +29,36 @@ class Service:
 
     def is_ready(self) -> bool:
         try:
-            return self.request("GET", "/health").status == 200
+            self.request("GET /health", b"")
         except ConnectionError:
             return False
+        return True
 
-    def request(self, method: str, path: str, body: bytes = b"") -> http.client.HTTPResponse:
-        try:
-            self.connection.request(method, path, body)
-            reply = self.connection.getresponse()
-        except ConnectionError:
-            self.connection.close()
-            raise
-        reply.read()
-        return reply
+    def request(self, start: str, body: bytes) -> str:
+        """Returns the head of a 200. A bare socket, so that little of the time is the client's."""
+        if not self.connection:
+            self.connection = socket.create_connection(("127.0.0.1", self.port))
+            self.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        head = f"{start} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+        self.connection.sendall(head.encode() + body)
+        reply = b""
+        while part := self.connection.recv(1 << 16):
+            reply += part
+            top, end, rest = reply.partition(b"\r\n\r\n")
+            if end and len(rest) == number_after("Content-Length:", top.decode()):
+                if not top.startswith(b"HTTP/1.1 200"):
+                    raise RuntimeError(f"{start} answered {reply!r}")
+                return top.decode()
+        raise RuntimeError(f"{start}: the connection was closed")
 
     def read(self, image: bytes, query: str) -> str:
-        """Returns the reply's Server-Timing."""
-        try:
-            reply = self.request("POST", f"/ocr?{query}", image)
-        except ConnectionError:  # it closes a connection that has been idle
-            reply = self.request("POST", f"/ocr?{query}", image)
-        if reply.status != 200:
+        return self.request(f"POST /ocr?{query}", image)
+
+    def read_with_library(self, image: bytes, query: str) -> None:
+        self.library.request("POST", f"/ocr?{query}", image)
+        reply = self.library.getresponse()
+        if not reply.read() or reply.status != 200:
             raise RuntimeError(f"/ocr?{query} answered {reply.status}")
-        return reply.getheader("Server-Timing", "")
 
     def resident_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
