@@ -7,7 +7,10 @@
 #include "image/panels.h"
 #include "image/transparency.h"
 
-enum { MAX_NESTING = 3 }; /* a button in a dialogue in a window */
+enum {
+    MAX_NESTING = 3, /* a button in a dialogue in a window */
+    SHADOW_CONTRAST = 56,
+};
 
 /* Each function here returns 1 if it found anything, 0 for a blank, and -1 on failure. */
 static int read_surface(const struct image *picture, int nesting, struct polarity *polarity,
@@ -34,6 +37,16 @@ static void paint(const struct image *picture, struct box box, struct colour col
                 image_row(&part, y)[x * part.channels + c] = colour.rgb[c];
 }
 
+/* Read alone, the mere shadow of a panel would be stretched to black. */
+static bool stands_out(const struct image *picture, struct colour paper)
+{
+    for (int y = 0; y < picture->height; y++)
+        for (int x = 0; x < picture->width; x++)
+            if (colour_distance(colour_at(picture, x, y), paper) >= SHADOW_CONTRAST)
+                return true;
+    return false;
+}
+
 /* Reads what lies around the panels that have content, and lays their content over it. */
 static int combine(const struct image *picture, struct colour paper, const struct panels *panels,
                    const struct image *contents, struct polarity *polarity,
@@ -46,7 +59,8 @@ static int combine(const struct image *picture, struct colour paper, const struc
     for (int i = 0; i < panels->count; i++)
         if (contents[i].pixels)
             paint(&rest, box_grown(panels->items[i].outside, 2, 2), paper);
-    int status = read_plain(&rest, paper, polarity, grey, e);
+    image_fill(grey, 255);
+    int status = stands_out(&rest, paper) ? read_plain(&rest, paper, polarity, grey, e) : 0;
     image_free(&rest);
     for (int i = 0; i < panels->count; i++) {
         struct image place = image_view(grey, panels->items[i].inside);

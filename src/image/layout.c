@@ -255,6 +255,10 @@ static bool is_text(const struct grouping *g, const struct band *band, struct bo
     double size = band_size(band);
     if (height < MIN_TEXT_HEIGHT || is_broken_rule(band))
         return false;
+    bool one_stroke = blob_count(band) == 1 && (*band->first)->runs <= band->tallest + 1;
+    if (one_stroke && size < 0.6 * g->type.height &&
+        5 * box_width(ink) >= 4 * box_height(ink)) /* an ornament */
+        return false;
     if (band->letters > 0) /* unless they are crumbs beside the real text */
         return 2 * size > g->type.height || band->tallest > 4 * band_stroke(band) ||
                band->letters > FEW;

@@ -2,7 +2,7 @@
 
 #include "image/blobs.h"
 
-enum { OTHER_COLOUR = 24, SUDDEN = 32, MIN_HEIGHT = 10 };
+enum { OTHER_COLOUR = 24, SUDDEN = 32, MIN_HEIGHT = 10, MAX_EDGE = 10 };
 
 static int64_t box_area(struct box b)
 {
@@ -21,7 +21,7 @@ static bool has_panel_shape(const struct blob *b, const struct image *picture)
         return fill >= (wide ? 0.5F : 0.8F);
     if (wide)
         return height >= 16 && width >= 36 &&
-               (fill >= 0.9F || (fill >= 0.7F && b->runs >= 2 * height));
+               (fill >= (height >= 32 ? 0.82F : 0.9F) || (fill >= 0.7F && b->runs >= 2 * height));
     return (width >= 48 || (width >= 20 && 3 * width >= 2 * height)) && fill >= 0.88F;
 }
 
@@ -50,6 +50,21 @@ static bool has_quiet_sides(const struct image *picture, struct colour paper, st
            (outside.x1 == 0 || is_quiet(picture, paper, in.x1, in.y1, false, height, height / 3)) &&
            (outside.x2 == picture->width ||
             is_quiet(picture, paper, in.x2 - 1, in.y1, false, height, height / 3));
+}
+
+/* Steps in from the panel's edge until its border, glow or shadow is left behind. */
+static bool find_inside(const struct image *picture, struct colour paper, struct box outside,
+                        struct box *inside)
+{
+    const int side = MIN(box_width(outside), box_height(outside));
+    for (int edge = side < 24 ? 1 : 2; edge <= MIN(side / 6, MAX_EDGE); edge += 2) {
+        *inside = box_grown(outside, -edge, -edge);
+        inside->x1 = outside.x1 == 0 ? 0 : inside->x1;
+        inside->x2 = outside.x2 == picture->width ? outside.x2 : inside->x2;
+        if (has_quiet_sides(picture, paper, outside, *inside))
+            return true;
+    }
+    return false;
 }
 
 static bool overlaps_any(const struct panels *panels, struct box box)
@@ -90,11 +105,8 @@ void panels_find(const struct image *picture, struct colour paper, const struct 
         struct box box = blobs.items[i].box;
         if (!has_panel_shape(&blobs.items[i], picture) || overlaps_any(out, box))
             continue;
-        int edge = box_height(box) < 24 ? 1 : 2;
-        struct box inside = box_grown(box, -edge, -edge);
-        inside.x1 = box.x1 == 0 ? 0 : inside.x1;
-        inside.x2 = box.x2 == picture->width ? box.x2 : inside.x2;
-        if (has_quiet_sides(picture, paper, box, inside))
+        struct box inside;
+        if (find_inside(picture, paper, box, &inside))
             out->items[out->count++] = (struct panel){box, inside};
     }
     blobs_free(&blobs);
