@@ -5,12 +5,14 @@ nobase_dist_models_DATA = \
 	models/jp/label_cn.txt models/jp/model.onnx \
 	models/tw/label_cn.txt models/tw/model.onnx
 
-# All of docs/, in its own folder, so that the README's links hold.
+# The manual keeps its folders, so that its links hold.
+manual_pages = $$(cd $(srcdir) && find . docs models -maxdepth 1 -name '*.md' && find docs -name '*.png')
 install-data-local:
-	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs'
-	$(INSTALL_DATA) $(srcdir)/docs/*.* '$(DESTDIR)$(docdir)/docs'
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)/models'
+	for page in $(manual_pages); do \
+		$(INSTALL_DATA) $(srcdir)/$$page '$(DESTDIR)$(docdir)'/$$page || exit; done
 uninstall-local:
-	for page in $(srcdir)/docs/*.*; do rm -f "$(DESTDIR)$(docdir)/docs/$${page##*/}"; done
+	for page in $(manual_pages); do rm -f '$(DESTDIR)$(docdir)'/$$page; done
 
 man_MANS = cnocrd.1 cnocrd.conf.5
 CLEANFILES += $(man_MANS)
@@ -24,7 +26,7 @@ cnocrd.conf.5: man/cnocrd.conf.5.in man/generate.sh conf/cnocrd.conf Makefile
 	$(AM_V_GEN)$(srcdir)/man/generate.sh $(srcdir)/man/$@.in settings $(srcdir)/conf/cnocrd.conf >$@ && \
 		$(fill_in_paths) $@
 
-EXTRA_DIST += Dockerfile bench debian docs man ruff.toml samples scripts \
+EXTRA_DIST += Dockerfile bench debian docs man models mypy.ini ruff.toml samples scripts \
 	tests/fuzz tests/interop tests/training $(srcdir)/training/*.*
 dist-hook:
 	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +

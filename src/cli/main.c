@@ -10,20 +10,8 @@ extern const struct command command_serve, command_read, command_models, command
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-    &command_serve,
-
-    &command_read,
-
-    &command_models,
-
-    &command_run,
-
-    &command_convert,
-
-    &command_export_c,
-
-    &command_bench,
-    NULL,
+    &command_serve,   &command_read,     &command_models, &command_run,
+    &command_convert, &command_export_c, &command_bench,  NULL,
 };
 
 static void print_help(FILE *out)
