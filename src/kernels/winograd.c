@@ -37,7 +37,7 @@ void winograd_pack(const struct matrix *m, const float *filters, const float *sc
                 pack_filter(&rows[0][n], MAX_PANEL,
                             filters + ((first + n) * inputs + k) * TAPS * TAPS, scales[first + n]);
             for (size_t point = 0; point < WINOGRAD_POINTS; point++) {
-                float *to = matrix_column(m, first) + (point * inputs + k) * m->panel;
+                float *to = m->data + first * m->depth + (point * inputs + k) * m->panel;
                 for (size_t n = 0; n < m->panel; n++)
                     to[n] = n < used ? rows[point][n] : 0;
             }

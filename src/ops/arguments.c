@@ -67,12 +67,10 @@ int task_integers(const struct task *task, size_t input, const char *attribute,
                     COUNT_OF(out->at));
     *out = (struct integers){.given = view || listed, .count = (int)count};
     for (ptrdiff_t i = 0; i < out->count; i++) {
-        if (!view)
+        if (view)
+            out->at[i] = view_integer(view, i * view->stride[0]);
+        else if (listed)
             out->at[i] = listed->ints[i];
-        else if (view->type == DTYPE_INT32)
-            out->at[i] = ((const int32_t *)view->data)[i * view->stride[0]];
-        else
-            out->at[i] = ((const int64_t *)view->data)[i * view->stride[0]];
     }
     return 0;
 }

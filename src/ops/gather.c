@@ -31,7 +31,7 @@ static int64_t index_at(const struct view *indices, size_t i)
         offset += (ptrdiff_t)(i % indices->shape.dim[axis]) * indices->stride[axis];
         i /= indices->shape.dim[axis];
     }
-    return tensor_integer(&(struct tensor){indices->type, .data = indices->data}, offset);
+    return view_integer(indices, offset);
 }
 
 static int gather_infer(struct task *t, struct error *e)

@@ -22,8 +22,7 @@ int64_t recurrent_length(const struct task *t, int64_t item)
     const struct view *lengths = &t->in[RNN_LENGTHS];
     if (!lengths->type)
         return t->in->shape.dim[rnn->batch_first];
-    return tensor_integer(&(struct tensor){lengths->type, .data = lengths->data},
-                          item * lengths->stride[0]);
+    return view_integer(lengths, item * lengths->stride[0]);
 }
 
 /* y = x m + bias */

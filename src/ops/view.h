@@ -33,6 +33,12 @@ struct view view_broadcast(const struct view *view, const struct shape *shape);
 /* Grows `shape` to what it and `other` broadcast to. */
 int shape_broadcast(struct shape *shape, const struct shape *other, struct error *e);
 
+/* The integer at an offset, counted in elements. */
+static inline int64_t view_integer(const struct view *view, ptrdiff_t offset)
+{
+    return tensor_integer(&(struct tensor){view->type, .data = view->data}, offset);
+}
+
 /* One item of a batch of [N,C,H,W] or [N,C,W] floats with adjacent channels. */
 struct plane {
     float *data;

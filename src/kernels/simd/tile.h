@@ -13,7 +13,7 @@ struct lookahead {
 INLINE struct lookahead lookahead_from(const float *next_panel, size_t rows)
 {
     return (struct lookahead){(const char *)next_panel,
-                              divide_up(PANEL * sizeof(float), divide_up(rows, TILE_ROWS))};
+                              divide_up(PANEL * sizeof(float), (rows - 1) / TILE_ROWS + 1)};
 }
 
 /* sums[r] += the `depth` floats at a[r] + offset, times as many rows of the panel b. */

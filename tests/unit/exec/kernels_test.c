@@ -1,7 +1,7 @@
 /* Each kernel of each build against plain C. Results lie between other numbers, which must not
  * change. */
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "kernels/winograd.h"
 #include "unit/exec/support.h"
@@ -58,7 +58,9 @@ static struct matrix pack(const struct kernels *k, const float *b, size_t depth,
 static const uint32_t *random_offsets(size_t count, size_t limit)
 {
     uint32_t *offsets = pool_alloc(&pool, count, sizeof *offsets);
-    for (size_t i = 0; offsets && i < count; i++)
+    if (!offsets)
+        abort();
+    for (size_t i = 0; i < count; i++)
         offsets[i] = (uint32_t)random_below(limit);
     return offsets;
 }
