@@ -28,8 +28,10 @@ cnocrd.conf.5: man/cnocrd.conf.5.in man/generate.sh conf/cnocrd.conf Makefile
 
 EXTRA_DIST += Dockerfile bench debian docs man models mypy.ini ruff.toml samples scripts \
 	tests/fuzz tests/interop tests/training $(srcdir)/training/*.*
+# A whole folder comes with its namesake in the build tree, and with whatever was run in it.
 dist-hook:
-	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +
+	find '$(distdir)' \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \
+		-o -name '*.log' -o -name '*.trs' \) -prune -exec rm -rf {} +
 
 # Helpers of scripts/fuzz and .ci/run, which need the build's own flags.
 .PHONY: fuzzer tidy
