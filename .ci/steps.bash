@@ -80,7 +80,7 @@ step_sanitize() {
         CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
     make_in build-sanitize
     make_in build-sanitize check VERBOSE=1 BATS_FLAGS='--filter-tags !uninstrumented'
-    instrumented_interop build-sanitize tests/interop/test_{convert,zerorpc}.py
+    instrumented_interop build-sanitize tests/interop/test_{convert,operators,zerorpc}.py
 }
 
 step_threads() {
