@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -59,20 +60,26 @@ def print_table(head: list[str], rows: Iterable[Iterable[object]]) -> None:
 
 def time_model(folder: Path, ours: Service, theirs: Service, rounds: int) -> dict[str, Times]:
     runtime, openvino = (load(folder / "model.onnx") for load in (with_onnxruntime, with_openvino))
-    cases = {}
+    cases, order = {}, random.Random(0)
     for width in WIDTHS:
         line = line_of_text(width)
         image, x = png(line), np.asarray(line, np.float32)[None, None] / np.float32(255)
+        turns: list[tuple[str, Callable[[], object]]] = [
+            (REQUEST, partial(ours.read, image, query(folder.name))),
+            (LIBRARY, partial(ours.read_with_library, image, query(folder.name))),
+            (RUNTIME, partial(runtime, x)),
+            (OPENVINO, partial(openvino, x)),
+            (PYTHON, partial(theirs.read, image, query(folder.name))),
+        ]
         samples = defaultdict(list)
         for _ in range(rounds):
-            start = time.perf_counter()
-            stages = ours.read(image, query(folder.name))
-            samples[REQUEST].append((time.perf_counter() - start) * 1e3)
-            samples[NETWORK].append(number_after("network;dur=", stages))
-            samples[RUNTIME].append(milliseconds(runtime, x))
-            samples[LIBRARY].append(milliseconds(ours.read_with_library, image, query(folder.name)))
-            samples[OPENVINO].append(milliseconds(openvino, x))
-            samples[PYTHON].append(milliseconds(theirs.read, image, query(folder.name)))
+            order.shuffle(turns)  # whoever follows the most wasteful one finds the coldest caches
+            for key, turn in turns:
+                start = time.perf_counter()
+                reply = turn()
+                samples[key].append((time.perf_counter() - start) * 1e3)
+                if key == REQUEST:
+                    samples[NETWORK].append(number_after("network;dur=", str(reply)))
         cases[f"{folder.name} {width}"] = {key: median(times) for key, times in samples.items()}
     return cases
 
@@ -123,12 +130,18 @@ def long_lines(args: argparse.Namespace) -> None:
 
 
 def bundled(args: argparse.Namespace) -> None:
-    rows = []
+    rows, image = [], png(line_of_text(120))
+
+    def network(service: Service, name: str) -> Callable[[], float]:
+        return lambda: number_after("network;dur=", service.read(image, query(name)))
+
     with cnocrd(args.models, 1) as other, cnocrd(ROOT / "models", 1) as own:
         for name in sorted(file.parent.name for file in ROOT.glob("models/*/model.onnx")):
-            ours, theirs = take_turns(args.rounds, timer(own, name, 120), timer(other, name, 120))
-            rows.append([name, ours, theirs, ours / theirs])
-    print_table(["Request at width 120; ms", "Bundled", "From --models", "Ratio"], rows)
+            turns = [timer(own, name, 120), timer(other, name, 120)]
+            times = take_turns(args.rounds, *turns, network(own, name), network(other, name))
+            rows.append([name, *times[:2], times[0] / times[1], times[2] / times[3]])
+    head = ["Request at width 120; ms", "Bundled", "From --models", "Ratio", "Ratio, network alone"]
+    print_table(head, rows)
 
 
 def throughput(args: argparse.Namespace) -> None:
