@@ -18,6 +18,10 @@ struct pool_block {
 static struct pool_block *add_block(struct pool *pool, size_t bytes)
 {
     size_t size = round_up(MAX(bytes, SHARED_BLOCK_BYTES), CACHE_LINE);
+    if (pool->limit && size > pool->limit - pool->bytes) {
+        pool->reached_limit = true;
+        return NULL;
+    }
     struct pool_block *block = aligned_alloc(CACHE_LINE, sizeof *block + size);
     if (!block)
         return NULL;

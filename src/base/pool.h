@@ -1,6 +1,7 @@
 /* Many allocations with one lifetime. Start from {0}. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { CACHE_LINE = 64 };
@@ -8,6 +9,8 @@ enum { CACHE_LINE = 64 };
 struct pool {
     struct pool_block *blocks;
     size_t bytes; /* taken from the system */
+    size_t limit; /* on those bytes; 0 for none */
+    bool reached_limit;
 };
 
 /* Zeroed memory, or NULL. Anything of CACHE_LINE bytes or more starts on a cache line. */

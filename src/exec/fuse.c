@@ -147,7 +147,7 @@ int fuse_steps(struct network *n, struct error *e)
     /* Output stages first: folded into the weights, they cost nothing at all. */
     for (struct step *step = n->steps; step < n->steps + n->step_count; step++) {
         if (step->fusion.channels && n->passes & PASS_FUSE_OUTPUT && fuse_output(n, step, e) < 0)
-            return -1;
+            return steps_fail(n, step, e);
         if (step->fusion.can_pool && n->passes & PASS_FUSE_POOL)
             fuse_pool(n, step);
     }

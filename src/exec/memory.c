@@ -79,9 +79,9 @@ int assign_offsets(struct plan *plan, struct error *e)
         struct block *block = slot->block;
         block->offset = find_gap(placed, block, plan->network->passes & PASS_SHARE_MEMORY);
         plan->arena_bytes = MAX(plan->arena_bytes, block->offset + block->bytes);
-        if (plan->arena_bytes > MAX_PLAN_BYTES)
+        if (plan->arena_bytes > plan->network->max_bytes)
             return fail(e, ERR_TOO_LARGE, "the run needs more than the limit of %zu MiB",
-                        MAX_PLAN_BYTES / MIB);
+                        plan->network->max_bytes / MIB);
         struct slot **link = &placed;
         while (*link && (*link)->block->offset < block->offset)
             link = &(*link)->next;

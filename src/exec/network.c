@@ -5,6 +5,7 @@
 #include "ops/arguments.h"
 #include "ops/table.h"
 
+#define DEFAULT_MAX_BYTES (2047 * MIB)
 #define MAX_FOLDED_BYTES (1024 * MIB)
 
 static bool is_weight(const struct step *step, size_t input)
@@ -46,7 +47,7 @@ static int make_steps(struct network *n, struct error *e)
         return fail_no_memory(e);
     for (; n->step_count < graph->node_count; n->step_count++)
         if (make_step(n, &n->steps[n->step_count], &graph->nodes[n->step_count], e) < 0)
-            return fail_at(e, &n->steps[n->step_count]);
+            return steps_fail(n, &n->steps[n->step_count], e);
     steps_trace(n);
     return 0;
 }
@@ -100,13 +101,13 @@ static bool should_fold(const struct network *n, const struct step *step,
 static int prepare_and_fold(struct network *n, const struct loader *loader, struct error *e)
 {
     bool *weight_sources = find_weight_sources(n->graph);
-    size_t budget = MAX_FOLDED_BYTES;
+    size_t budget = MIN(MAX_FOLDED_BYTES, n->max_bytes);
     int status = weight_sources ? 0 : fail_no_memory(e);
     for (struct step *step = n->steps; status == 0 && step < n->steps + n->step_count; step++)
         if (prepare_step(step, loader, e) < 0 ||
             (should_fold(n, step, loader, weight_sources) &&
              (pack_step(n, step, loader, e) < 0 || fold_step(n, step, &budget, e) < 0)))
-            status = fail_at(e, step);
+            status = steps_fail(n, step, e);
     free(weight_sources);
     return status;
 }
@@ -122,7 +123,7 @@ static int load(struct network *n, struct error *e)
         return -1;
     for (struct step *step = n->steps; step < n->steps + n->step_count; step++)
         if (pack_step(n, step, &loader, e) < 0)
-            return fail_at(e, step);
+            return steps_fail(n, step, e);
     steps_trace(n);
     return 0;
 }
@@ -137,6 +138,8 @@ struct network *network_new(struct graph *graph, const struct network_options *o
         return NULL;
     }
     n->graph = graph;
+    /* The file's size is no bound: nodes can share a weight, and each packs its own copy. */
+    n->pool.limit = n->max_bytes = options->max_bytes ? options->max_bytes : DEFAULT_MAX_BYTES;
     n->passes = ALL_PASSES & ~options->disabled_passes;
     n->kernels = options->kernels ? options->kernels : kernels_get(options->isa, e);
     if (n->kernels && load(n, e) == 0)

@@ -10,6 +10,7 @@ struct network_options {
     enum isa isa;
     unsigned disabled_passes;      /* bits of enum pass, in exec/passes.h */
     const struct kernels *kernels; /* if set, in place of the isa's */
+    size_t max_bytes;              /* for the weights, and for a run; 0 for 2 GiB */
 };
 
 /* Takes the graph, also on failure. Call it before other threads exist the first time: without

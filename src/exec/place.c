@@ -18,9 +18,10 @@ static void *grow(struct plan *plan, void *items, size_t count, size_t *capacity
 
 static int check_size(const struct plan *plan, size_t count, size_t size, struct error *e)
 {
-    if (plan->pool.bytes <= MAX_PLAN_BYTES && count <= (MAX_PLAN_BYTES - plan->pool.bytes) / size)
+    size_t limit = plan->network->max_bytes;
+    if (plan->pool.bytes <= limit && count <= (limit - plan->pool.bytes) / size)
         return 0;
-    return fail(e, ERR_TOO_LARGE, "needs more than the limit of %zu MiB", MAX_PLAN_BYTES / MIB);
+    return fail(e, ERR_TOO_LARGE, "needs more than the limit of %zu MiB", limit / MIB);
 }
 
 static int add_block(struct plan *plan, size_t count, size_t size, struct error *e)

@@ -4,8 +4,6 @@
 
 #include "exec/steps.h"
 
-#define MAX_PLAN_BYTES (2047 * MIB)
-
 /* A piece of the arena, or an input of the graph. */
 struct block {
     int input; /* which one, or -1 */

@@ -61,3 +61,11 @@ void steps_release(struct network *n, int value)
     if (value != NO_VALUE && --n->flows[value].reader_count == 0)
         tensor_free(&n->graph->values[value].tensor);
 }
+
+int steps_fail(const struct network *n, const struct step *step, struct error *e)
+{
+    if (n->pool.reached_limit)
+        error_format(e, ERR_UNSUPPORTED_MODEL, "the weights need more than the limit of %zu MiB",
+                     n->max_bytes / MIB);
+    return fail_at(e, step);
+}

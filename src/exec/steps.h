@@ -18,6 +18,7 @@ struct network {
     struct graph *graph;
     const struct kernels *kernels;
     unsigned passes; /* those that are on */
+    size_t max_bytes;
     size_t step_count;
     struct step *steps; /* while loading, one that is gone has no op */
     struct flow *flows; /* for each value */
@@ -28,6 +29,8 @@ struct network {
 void steps_trace(struct network *network);
 /* Takes one reader from a value; a constant is freed when it has none left. */
 void steps_release(struct network *network, int value);
+/* Names the step in an error from loading, and the limit if that is why memory ran out. */
+int steps_fail(const struct network *network, const struct step *step, struct error *e);
 
 /* For each value, whether some weight is computed from it. NULL if memory ran out. */
 bool *find_weight_sources(const struct graph *graph);

@@ -38,7 +38,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error e;
     struct tensor inputs[MAX_TENSORS] = {0}, outputs[MAX_TENSORS];
     struct graph *graph = onnx_read(data, size, &e);
-    struct network *network = graph ? network_new(graph, &(struct network_options){0}, &e) : NULL;
+    /* The default would let a small file take more than libFuzzer allows. */
+    const struct network_options options = {.max_bytes = 16 * MIB};
+    struct network *network = graph ? network_new(graph, &options, &e) : NULL;
     if (network && MAX(graph->input_count, graph->output_count) <= MAX_TENSORS &&
         make_inputs(graph, inputs) && is_small_work(network, inputs)) {
         struct runner *runner = runner_new();

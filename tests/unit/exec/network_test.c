@@ -121,8 +121,8 @@ static struct network *new_recogniser(const struct kernels *kernels, unsigned di
     x = node(b, "Softmax", IN(node(b, "Gemm", IN(x, w), WITH(INT("transB", 1)))), PLAIN);
     assert_int_equal(graph_add_input(b->graph, data, &error), 0);
     assert_int_equal(graph_add_output(b->graph, x, &error), 0);
-    struct network *network =
-        network_new(b->graph, &(struct network_options){ISA_AUTO, disabled, kernels}, &error);
+    struct network *network = network_new(
+        b->graph, &(struct network_options){ISA_AUTO, disabled, .kernels = kernels}, &error);
     assert_non_null(network);
     return network;
 }
@@ -209,12 +209,40 @@ static void test_a_runner_goes_on_after_a_refusal(void **state)
     network_free(network);
 }
 
+/* A chain of products by one weight of a quarter of a MiB. */
+static struct network *new_chain(int length, size_t max_bytes)
+{
+    enum { SIDE = 256 };
+    struct builder b = {graph_new(13), random_floats(&pool, SIDE * SIDE)};
+    int x = graph_add_value(b.graph, "x", &error);
+    b.graph->values[x].tensor = (struct tensor){DTYPE_FLOAT32, {2, {-1, SIDE}}, NULL};
+    assert_int_equal(graph_add_input(b.graph, x, &error), 0);
+    int shared = weights(&b, (struct shape){2, {SIDE, SIDE}}, 0);
+    for (int i = 0; i < length; i++)
+        x = node(&b, "MatMul", IN(x, shared), PLAIN);
+    assert_int_equal(graph_add_output(b.graph, x, &error), 0);
+    return network_new(b.graph, &(struct network_options){.max_bytes = max_bytes}, &error);
+}
+
+static void test_copies_of_a_shared_weight_count_towards_the_limit(void **state)
+{
+    (void)state;
+    struct network *network = new_chain(3, MIB);
+    assert_non_null(network);
+    network_free(network);
+    assert_null(new_chain(4, MIB));
+    assert_int_equal(error.cause, ERR_UNSUPPORTED_MODEL);
+    assert_string_equal(error.text,
+                        "node 'MatMul' (MatMul): the weights need more than the limit of 1 MiB");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_passes_and_kernels_agree),
         cmocka_unit_test(test_passes_take_effect),
         cmocka_unit_test(test_a_runner_goes_on_after_a_refusal),
+        cmocka_unit_test(test_copies_of_a_shared_weight_count_towards_the_limit),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     pool_free(&pool);
