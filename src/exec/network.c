@@ -175,3 +175,8 @@ size_t network_argmax(const struct network *network, const float *values, size_t
 {
     return network->kernels->argmax(values, count);
 }
+
+void network_softmax(const struct network *network, float *values, size_t count)
+{
+    network->kernels->softmax(values, values, count);
+}

@@ -29,3 +29,5 @@ const struct graph *network_graph(const struct network *network);
 size_t network_bytes(const struct network *network);
 /* The index of the first largest of `count` > 0 values, found with the network's SIMD kernels. */
 size_t network_argmax(const struct network *network, const float *values, size_t count);
+/* In place, with the same kernels. */
+void network_softmax(const struct network *network, float *values, size_t count);

@@ -38,19 +38,6 @@ bool model_folder_has_weights(const char *folder)
     return has_onnx(folder) || mxnet_folder_has_checkpoint(folder);
 }
 
-static void softmax(float *row, int count)
-{
-    float largest = -INFINITY, sum = 0;
-    for (int i = 0; i < count; i++)
-        largest = MAX(largest, row[i]);
-    for (int i = 0; i < count; i++) {
-        row[i] = expf(row[i] - largest);
-        sum += row[i];
-    }
-    for (int i = 0; i < count; i++)
-        row[i] /= sum;
-}
-
 /* For one line, [T,C], [T,1,C] and [1,T,C] are all laid out alike. */
 static int run_network(const struct network *network, struct runner *runner, float *line,
                        int columns, struct frames *out, struct error *e)
@@ -78,7 +65,7 @@ int model_run(const struct model *model, struct runner *runner, float *line, int
         return fail(e, ERR_BAD_MODEL, "model '%s' gives %d classes at %d columns, not %d",
                     model->name, out->classes, columns, model->labels->classes);
     for (int t = 0; model->needs_softmax && t < out->count; t++)
-        softmax(frames_at(out, t), out->classes);
+        network_softmax(model->network, frames_at(out, t), out->classes);
     return 0;
 }
 
