@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "exec/network.h"
+#include "nn/exec/network.h"
 
 enum { HELP_INDENT = 28, HELP_WIDTH = 100, KEY_BYTES = 64 };
 

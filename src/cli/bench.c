@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "cli/args.h"
-#include "kernels/kernels.h"
-#include "ocr/model.h"
+#include "model/model.h"
+#include "nn/kernels/kernels.h"
 
 extern const struct command command_bench;
 

@@ -5,10 +5,10 @@
 
 #include "base/file.h"
 #include "cli/args.h"
-#include "exec/runner.h"
-#include "mxnet/checkpoint.h"
-#include "onnx/read.h"
-#include "onnx/write.h"
+#include "nn/exec/runner.h"
+#include "nn/mxnet/checkpoint.h"
+#include "nn/onnx/read.h"
+#include "nn/onnx/write.h"
 
 extern const struct command command_convert;
 

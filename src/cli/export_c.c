@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "cli/args.h"
-#include "export/export.h"
-#include "onnx/read.h"
+#include "nn/export/export.h"
+#include "nn/onnx/read.h"
 
 extern const struct command command_export_c;
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/args.h"
-#include "ocr/catalog.h"
+#include "model/catalog.h"
 
 const struct option_spec models_flag[] = {
     {.name = "models",

@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "cli/args.h"
 #include "cli/models.h"
-#include "ocr/catalog.h"
+#include "model/catalog.h"
 #include "ocr/recognise.h"
 #include "ocr/reply.h"
 

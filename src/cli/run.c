@@ -5,11 +5,11 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "cli/args.h"
-#include "exec/passes.h"
-#include "exec/runner.h"
-#include "graph/npy.h"
-#include "onnx/read.h"
-#include "ops/manual.h"
+#include "nn/exec/passes.h"
+#include "nn/exec/runner.h"
+#include "nn/graph/npy.h"
+#include "nn/onnx/read.h"
+#include "nn/ops/manual.h"
 
 extern const struct command command_run;
 

@@ -9,10 +9,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "cli/args.h"
-#include "http/server.h"
-#include "service/memory.h"
-#include "service/systemd.h"
-#include "zerorpc/server.h"
+#include "daemon/http/server.h"
+#include "daemon/service/memory.h"
+#include "daemon/service/systemd.h"
+#include "daemon/zerorpc/server.h"
 
 #define DEFAULT_CONFIG SYSCONFDIR "/cnocrd.conf"
 

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "image/encode.h"
+#include "codec/encode.h"
 #include "image/lines.h"
 #include "image/resize.h"
-#include "ocr/choices.h"
+#include "text/choices.h"
 
 _Static_assert((int)LINE_HEIGHT == (int)MODEL_HEIGHT, "lines are scaled for the model");
 

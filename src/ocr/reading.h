@@ -2,8 +2,8 @@
 #pragma once
 
 #include "image/image.h"
-#include "ocr/decoder.h"
 #include "ocr/recognise.h"
+#include "text/decoder.h"
 
 /* A way to look at the image. {0} is what the options ask for. */
 struct view {

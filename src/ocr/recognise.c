@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "image/decode.h"
-#include "ocr/choices.h"
+#include "codec/decode.h"
 #include "ocr/reading.h"
+#include "text/choices.h"
 
 #define SURE_SCORE 0.9F
 #define CLEAR_GAIN 0.05F

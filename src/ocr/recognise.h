@@ -1,7 +1,7 @@
 /* From an image to its text. All front ends come through here. */
 #pragma once
 
-#include "ocr/model.h"
+#include "model/model.h"
 #include "ocr/request.h"
 #include "ocr/result.h"
 

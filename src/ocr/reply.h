@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "ocr/model.h"
+#include "model/model.h"
 #include "ocr/result.h"
 
 /* {"model", "origin", "text", "score", "results", ...}; with a `file`, that comes first. */

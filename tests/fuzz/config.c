@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "service/settings.h"
+#include "daemon/service/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

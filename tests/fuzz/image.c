@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/decode.h"
-#include "image/formats.h"
+#include "codec/decode.h"
+#include "codec/formats.h"
 #include "image/lines.h"
 #include "image/resize.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "ocr/labels.h"
+#include "model/labels.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

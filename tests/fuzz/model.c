@@ -1,7 +1,7 @@
 /* An ONNX file: read, loaded, planned and, if that is small work, run. */
-#include "exec/plan.h"
-#include "exec/runner.h"
-#include "onnx/read.h"
+#include "nn/exec/plan.h"
+#include "nn/exec/runner.h"
+#include "nn/onnx/read.h"
 
 enum { MAX_TENSORS = 8, FREE_DIMENSION = 9, MAX_INPUT_ELEMENTS = 1 << 14 };
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "mxnet/params.h"
+#include "nn/mxnet/params.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mxnet/translate.h"
-#include "onnx/read.h"
-#include "onnx/write.h"
+#include "nn/mxnet/translate.h"
+#include "nn/onnx/read.h"
+#include "nn/onnx/write.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* The input is lines: the first is a pattern, and all are choices. Its bytes also make the frames
  * that they are laid on. */
-#include "ocr/choices.h"
-#include "ocr/decoder.h"
+#include "text/choices.h"
+#include "text/decoder.h"
 #include "unit/scripted.h"
 
 enum { FRAMES = 12, LINES = 8 };

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph/npy.h"
-#include "onnx/read.h"
+#include "nn/graph/npy.h"
+#include "nn/onnx/read.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

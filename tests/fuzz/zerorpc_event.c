@@ -1,7 +1,7 @@
 /* Whatever is taken for a call must get a well-formed reply that is not taken for one. */
 #include <stdlib.h>
 
-#include "zerorpc/event.h"
+#include "daemon/zerorpc/event.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

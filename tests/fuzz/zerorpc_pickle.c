@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "zerorpc/pickle.h"
+#include "daemon/zerorpc/pickle.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -8,8 +8,8 @@
 #include <cmocka.h>
 #undef fail
 
-#include "http/base64.h"
-#include "http/request.h"
+#include "daemon/http/base64.h"
+#include "daemon/http/request.h"
 
 #define FORM "multipart/form-data; boundary=b"
 #define PART(disposition, content) \

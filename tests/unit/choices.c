@@ -8,8 +8,8 @@
 
 #include <stdio.h>
 
-#include "ocr/choices.h"
-#include "ocr/ctc.h"
+#include "text/choices.h"
+#include "text/ctc.h"
 #include "unit/scripted.h"
 
 #define CHARACTERS "0123456789ABCILNSVadefhilortx- 軍船隊カ力"

@@ -10,7 +10,7 @@
 #include <regex.h>
 #include <stdio.h>
 
-#include "ocr/decoder.h"
+#include "text/decoder.h"
 #include "unit/scripted.h"
 
 #define CHARACTERS "0123456789ABDIOS:/-. カ力ー一ド"

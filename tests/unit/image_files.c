@@ -9,8 +9,8 @@
 #include <libdeflate.h>
 #include <webp/encode.h>
 
-#include "image/decode.h"
-#include "image/encode.h"
+#include "codec/decode.h"
+#include "codec/encode.h"
 
 #undef fail /* cmocka has its own */
 #include <cmocka.h>

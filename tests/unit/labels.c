@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "ocr/labels.h"
+#include "model/labels.h"
 
 /* The labels joined by '|', or the error. */
 static const char *parse(const char *text, size_t size, int classes)

@@ -9,7 +9,7 @@
 #undef fail
 
 #include "base/buffer.h"
-#include "mxnet/translate.h"
+#include "nn/mxnet/translate.h"
 
 static void put(struct buffer *out, uint64_t value, size_t size)
 {

@@ -11,7 +11,7 @@
 #include <cmocka.h>
 #undef fail
 
-#include "service/queue.h"
+#include "daemon/service/queue.h"
 
 struct test_job {
     struct job job;

@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/utf8.h"
-#include "ocr/model.h"
+#include "model/model.h"
 
 enum { SCRIPT_MAX_FRAMES = 2048, SCRIPT_MAX_CLASSES = 64 };
 

@@ -8,8 +8,8 @@
 #include <cmocka.h>
 #undef fail
 
-#include "service/address.h"
-#include "service/settings.h"
+#include "daemon/service/address.h"
+#include "daemon/service/settings.h"
 
 static struct settings settings;
 static struct error e;

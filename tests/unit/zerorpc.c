@@ -8,9 +8,9 @@
 #include <cmocka.h>
 #undef fail
 
-#include "zerorpc/alphabets.h"
-#include "zerorpc/event.h"
-#include "zerorpc/pickle.h"
+#include "daemon/zerorpc/alphabets.h"
+#include "daemon/zerorpc/event.h"
+#include "daemon/zerorpc/pickle.h"
 
 /* clang-format off */
 #define PICKLE(shape, order, pixels) \

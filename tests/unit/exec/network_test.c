@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "exec/plan.h"
-#include "exec/runner.h"
-#include "ops/table.h"
+#include "nn/exec/plan.h"
+#include "nn/exec/runner.h"
+#include "nn/ops/table.h"
 #include "unit/exec/support.h"
 
 enum { HEIGHT = 16, HIDDEN = 17, CLASSES = 11 };

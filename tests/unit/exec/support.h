@@ -10,7 +10,7 @@
 #undef fail /* base/error.h has its own */
 
 #include "base/pool.h"
-#include "kernels/kernels.h"
+#include "nn/kernels/kernels.h"
 
 /* Every build of the kernels that can run here, by index; NULL past the last. */
 const struct kernels *kernels_at(size_t index);

@@ -1,0 +1,110 @@
+#include "codec/decode.h"
+
+#include <string.h>
+
+#include "codec/exif.h"
+#include "codec/foreign.h"
+#include "codec/formats.h"
+
+#define FORMATS_READ "PNG, JPEG, BMP, GIF or WebP"
+
+static bool has(const struct image_file *f, size_t offset, const char *magic)
+{
+    size_t length = strlen(magic);
+    return f->size >= offset + length && memcmp(f->bytes + offset, magic, length) == 0;
+}
+
+/* Plain text may start with "BM" too, but has no zero where the header's length ends. */
+static bool is_bmp(const struct image_file *f)
+{
+    return has(f, 0, "BM") && memchr(f->bytes, 0, MIN(f->size, 18));
+}
+
+static int refuse_format(const struct image_file *f, struct error *e)
+{
+    const char *name = foreign_format(f->bytes, f->size);
+    if (name)
+        return fail(e, ERR_UNSUPPORTED_IMAGE, "%s is not supported; convert it to " FORMATS_READ,
+                    name);
+    if (f->size == 0)
+        return fail(e, ERR_BAD_IMAGE, "the image is empty; send a " FORMATS_READ " file");
+    if (has(f, 0, "data:") || has(f, 0, "iVBORw0K") || has(f, 0, "/9j/"))
+        return fail(e, ERR_BAD_IMAGE,
+                    "the image is still base64 text; send its bytes, or JSON with \"image\"");
+    return fail(e, ERR_BAD_IMAGE,
+                "these %zu bytes are not an image; send a " FORMATS_READ
+                " file, or describe raw rows with 'pixels'",
+                f->size);
+}
+
+static int decode_stored(struct image_file *f, struct image *out, struct error *e)
+{
+    const struct {
+        const char *name;
+        bool matches;
+        int (*decode)(struct image_file *f, struct image *out, struct error *e);
+    } formats[] = {
+        {"PNG", has(f, 0, "\x89PNG"), decode_png},
+        {"JPEG", has(f, 0, "\xff\xd8\xff") && !has(f, 3, "\xf7"), decode_jpeg},
+        {"BMP", is_bmp(f), decode_bmp},
+        {"GIF", has(f, 0, "GIF87a") || has(f, 0, "GIF89a"), decode_gif},
+        {"WebP", has(f, 0, "RIFF") && has(f, 8, "WEBP"), decode_webp},
+    };
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i].matches) {
+            f->format = formats[i].name;
+            return formats[i].decode(f, out, e);
+        }
+    }
+    return refuse_format(f, e);
+}
+
+int image_decode(const void *bytes, size_t size, size_t max_pixels, const struct box *wanted,
+                 struct image *out, struct error *e)
+{
+    struct image_file f = {.bytes = bytes,
+                           .size = size,
+                           .max_pixels = max_pixels,
+                           .wanted = wanted,
+                           .orientation = EXIF_UPRIGHT};
+    *out = (struct image){0};
+    if (decode_stored(&f, out, e) < 0 || exif_turn_upright(out, f.orientation, e) < 0) {
+        image_free(out);
+        return -1;
+    }
+    return 0;
+}
+
+void detect_padding(struct image *image)
+{
+    if (image->channels != 4)
+        return;
+    for (int y = 0; y < image->height; y++) {
+        const uint8_t *row = image_row(image, y);
+        for (int x = 0; x < image->width; x++)
+            if (row[4 * x + 3])
+                return;
+    }
+    image->padded = true;
+}
+
+int image_from_pixels(const void *bytes, size_t size, int width, int height, int channels,
+                      size_t max_pixels, struct image *out, struct error *e)
+{
+    *out = (struct image){0};
+    if (channels != 1 && channels != 3 && channels != 4)
+        return fail(e, ERR_BAD_IMAGE, "raw pixels have 1, 3 or 4 channels, not %d", channels);
+    if (image_check_size(width, height, max_pixels, e) < 0)
+        return -1;
+    size_t stride = (size_t)width * channels;
+    if (size != stride * height)
+        return fail(e, ERR_BAD_IMAGE, "pixels=%dx%dx%d needs %zu bytes, but the image has %zu",
+                    width, height, channels, stride * height, size);
+    *out = (struct image){.pixels = (uint8_t *)bytes,
+                          .width = width,
+                          .height = height,
+                          .channels = channels,
+                          .stride = stride};
+    detect_padding(out);
+    return 0;
+}

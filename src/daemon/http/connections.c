@@ -1,0 +1,221 @@
+#include "daemon/http/connections.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <microhttpd.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "daemon/http/routes.h"
+
+enum { MAX_LINGERING = 128, SPARE_DESCRIPTORS = MAX_LINGERING + 128 };
+
+#define LINGER_SECONDS 5.0
+#define SWEEP_GAP_SECONDS 0.02
+/* A connection is not closed for another until it has had this long to send something. */
+#define EVICTION_AGE_SECONDS 0.25
+
+static double time_allowed(const struct settings *settings, enum phase phase)
+{
+    switch (phase) {
+    case PHASE_IDLE:
+        return settings->idle_timeout;
+    case PHASE_RECEIVING:
+    case PHASE_SENDING:
+        return settings->request_timeout;
+    case PHASE_WORKING:
+        return settings->queue_timeout + SWEEP_GAP_SECONDS; /* just after the job's own */
+    case PHASE_LINGERING:
+        return LINGER_SECONDS;
+    default:
+        return INFINITY;
+    }
+}
+
+void connection_enter(struct connections *all, struct connection *c, enum phase phase)
+{
+    if (c->phase == PHASE_CLOSING)
+        return;
+    all->in_phase[c->phase]--;
+    all->in_phase[phase]++;
+    c->phase = phase;
+    c->since = clock_seconds();
+    struct setup *setup = service_setup(all->service);
+    c->deadline = c->since + time_allowed(&setup->settings, phase);
+    setup_release(setup);
+    all->next_sweep = MIN(all->next_sweep, c->deadline);
+}
+
+struct connection *connection_add(struct connections *all, int fd)
+{
+    struct connection *c = calloc(1, sizeof *c);
+    if (!c)
+        return NULL;
+    c->fd = fd;
+    c->next = all->first;
+    if (c->next)
+        c->next->previous = c;
+    all->first = c;
+    all->in_phase[c->phase]++;
+    connection_enter(all, c, PHASE_RECEIVING);
+    return c;
+}
+
+void connection_remove(struct connections *all, struct connection *c)
+{
+    if (c->phase == PHASE_LINGERING) {
+        epoll_ctl(all->epoll, EPOLL_CTL_DEL, c->fd, NULL);
+        close(c->fd);
+    }
+    all->in_phase[c->phase]--;
+    if (c == all->first)
+        all->first = c->next;
+    else
+        c->previous->next = c->next;
+    if (c->next)
+        c->next->previous = c->previous;
+    free(c);
+}
+
+/* A refusal is short, and the socket has nothing else to send, so one write takes it. */
+static void send_last_response(int fd, const struct response *r)
+{
+    struct buffer out = {0};
+    buffer_printf(&out, "HTTP/1.1 %d %s\r\nConnection: close\r\nContent-Length: %zu\r\n", r->status,
+                  MHD_get_reason_phrase_for(r->status), r->body.size);
+    for (size_t i = 0; i < r->header_count; i++)
+        buffer_printf(&out, "%s: %s\r\n", r->headers[i].name, r->headers[i].value);
+    buffer_puts(&out, "\r\n");
+    buffer_append(&out, r->body.data, r->body.size);
+    if (!out.failed)
+        send(fd, out.data, out.size, MSG_NOSIGNAL | MSG_DONTWAIT);
+    buffer_free(&out);
+    shutdown(fd, SHUT_WR);
+}
+
+/* Closing a socket with unread data resets it, and many clients then never look at the reply. */
+static void linger(struct connections *all, int fd)
+{
+    int copy = all->in_phase[PHASE_LINGERING] < MAX_LINGERING ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
+    if (copy < 0)
+        return;
+    struct connection *c = connection_add(all, copy);
+    if (!c) {
+        close(copy);
+        return;
+    }
+    connection_enter(all, c, PHASE_LINGERING);
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = c};
+    if (epoll_ctl(all->epoll, EPOLL_CTL_ADD, copy, &event) < 0)
+        connection_remove(all, c);
+}
+
+void connections_hang_up(struct connections *all, int fd, const struct response *response)
+{
+    send_last_response(fd, response);
+    linger(all, fd);
+}
+
+void connection_discard(struct connections *all, struct connection *c)
+{
+    char scrap[64 * KIB];
+    ssize_t count = recv(c->fd, scrap, sizeof scrap, MSG_DONTWAIT);
+    if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
+        connection_remove(all, c);
+}
+
+size_t connections_count(const struct connections *all)
+{
+    return all->in_phase[PHASE_IDLE] + all->in_phase[PHASE_RECEIVING] +
+           all->in_phase[PHASE_WORKING] + all->in_phase[PHASE_SENDING];
+}
+
+/* Answers a client whose request is not complete, or not even begun. */
+static void turn_away(struct connections *all, int fd, const char *client, enum error_cause cause)
+{
+    struct call call = {
+        .service = all->service, .setup = service_setup(all->service), .report.client = client};
+    const struct settings *settings = &call.setup->settings;
+    if (cause == ERR_TIMEOUT)
+        error_format(&call.report.failure, cause,
+                     "the request was not complete within %g s (request_timeout); send it faster",
+                     settings->request_timeout);
+    else
+        error_format(&call.report.failure, cause,
+                     "too many connections are open (max_connections); try again shortly");
+    route_finish(&call);
+    send_last_response(fd, &call.response);
+    buffer_free(&call.response.body);
+    setup_release(call.setup);
+}
+
+static void cut_off(struct connections *all, struct connection *c, enum error_cause cause)
+{
+    if (c->phase == PHASE_RECEIVING)
+        turn_away(all, c->fd, c->client, cause);
+    shutdown(c->fd, SHUT_RDWR);
+    connection_enter(all, c, PHASE_CLOSING);
+}
+
+static size_t connection_limit(struct connections *all)
+{
+    struct setup *setup = service_setup(all->service);
+    size_t limit = setup->settings.max_connections;
+    setup_release(setup);
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) < 0)
+        return limit;
+    return MIN(limit, descriptors.rlim_cur - MIN(SPARE_DESCRIPTORS, descriptors.rlim_cur / 2));
+}
+
+bool connections_admit(struct connections *all, int fd)
+{
+    if (connections_count(all) < connection_limit(all))
+        return true;
+    struct connection *oldest = NULL;
+    for (struct connection *c = all->first; c; c = c->next)
+        if ((c->phase == PHASE_IDLE || c->phase == PHASE_RECEIVING) &&
+            (!oldest || c->since < oldest->since))
+            oldest = c;
+    if (oldest && clock_seconds() - oldest->since > EVICTION_AGE_SECONDS) {
+        cut_off(all, oldest, ERR_BUSY);
+        return true;
+    }
+    turn_away(all, fd, NULL, ERR_BUSY);
+    linger(all, fd);
+    return false;
+}
+
+void connections_sweep(struct connections *all, double now)
+{
+    if (now < all->next_sweep)
+        return;
+    double earliest = INFINITY;
+    bool jobs_may_be_late = false;
+    for (struct connection *c = all->first, *next; c; c = next) {
+        next = c->next;
+        if (c->deadline > now) {
+            earliest = MIN(earliest, c->deadline);
+        } else if (c->phase == PHASE_LINGERING) {
+            connection_remove(all, c);
+        } else if (c->phase == PHASE_WORKING) {
+            c->deadline = INFINITY;
+            jobs_may_be_late = true;
+        } else {
+            cut_off(all, c, ERR_TIMEOUT);
+        }
+    }
+    all->next_sweep = MAX(earliest, now + SWEEP_GAP_SECONDS);
+    if (jobs_may_be_late)
+        service_expire(all->service);
+}
+
+void connections_free(struct connections *all)
+{
+    while (all->first)
+        connection_remove(all, all->first);
+}

@@ -1,0 +1,11 @@
+#include "daemon/http/page.h"
+
+static const unsigned char html[] = {
+#include "daemon/http/page.html.inc"
+};
+
+const char *page_html(size_t *size)
+{
+    *size = sizeof html;
+    return (const char *)html;
+}

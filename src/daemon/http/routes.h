@@ -1,0 +1,12 @@
+/* What each path does, and who may ask. The server calls these in order. */
+#pragma once
+
+#include "daemon/http/call.h"
+
+/* Once the headers are in: finds the route, and checks the method and the token. */
+int route_begin(struct call *call, struct error *e);
+/* Once the body is in. Either answers, or fills in the call's job, all but `finish`, and returns
+ * true. */
+bool route_run(struct call *call);
+/* Completes the response, which is an error if the report holds one, and reports the call. */
+void route_finish(struct call *call);

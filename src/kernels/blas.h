@@ -1,6 +1,0 @@
-/* For CPUs without SIMD kernels of ours: the portable kernels, with OpenBLAS for products. */
-#pragma once
-
-#include "kernels/kernels.h"
-
-const struct kernels *blas_kernels(struct error *e);

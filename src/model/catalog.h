@@ -1,0 +1,23 @@
+/* Finds models: in the user's folders, in order, then in the installed ones. The first to hold a
+ * name wins. A user's folder that is missing or holds no model is an error. */
+#pragma once
+
+#include "base/options.h"
+#include "model/model.h"
+
+struct catalog {
+    struct model **models; /* by name; an alias is a model of its own here */
+    size_t count;
+};
+
+/* Loads and checks every model, or none: on failure `out` is empty. */
+int catalog_load(struct catalog *out, const struct text_list *folders,
+                 const struct network_options *options, struct error *e);
+/* Releases its models; those that were retained live on. */
+void catalog_free(struct catalog *catalog);
+/* The model is not retained. The error is ERR_UNKNOWN_MODEL, and lists the names there are. */
+struct model *catalog_find(const struct catalog *catalog, const char *name, struct error *e);
+
+/* Loads only the model that catalog_load would give this name. Release it afterwards. */
+struct model *catalog_load_one(const char *name, const struct text_list *folders,
+                               const struct network_options *options, struct error *e);

@@ -1,0 +1,210 @@
+#include "model/labels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/utf8.h"
+#include "text/lookalike.h"
+
+enum { LABEL_MAX_BYTES = 64 };
+
+struct span {
+    const char *start, *end;
+};
+
+static bool starts_with(struct span text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return (size_t)(text.end - text.start) >= length && memcmp(text.start, prefix, length) == 0;
+}
+
+static bool is_padding(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static bool is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+/* Takes the next line off `rest`. */
+static struct span take_line(struct span *rest)
+{
+    struct span line = {rest->start, rest->start};
+    while (line.end < rest->end && !is_line_end(*line.end))
+        line.end++;
+    rest->start = line.end;
+    if (starts_with(*rest, "\r\r\n")) /* CRLF that went through a conversion twice */
+        rest->start += 3;
+    else if (rest->start < rest->end)
+        rest->start += starts_with(*rest, "\r\n") ? 2 : 1;
+    return line;
+}
+
+static struct span trimmed(struct span line)
+{
+    while (line.start < line.end && is_padding(*line.start))
+        line.start++;
+    while (line.start < line.end && is_padding(line.end[-1]))
+        line.end--;
+    return line;
+}
+
+static bool is_one_space(struct span line)
+{
+    return line.end - line.start == 1 && *line.start == ' ';
+}
+
+static size_t count_labels(struct span rest, int classes)
+{
+    size_t count = 0;
+    for (size_t number = 1; rest.start < rest.end; number++) {
+        struct span line = take_line(&rest), label = trimmed(line);
+        if (label.start < label.end || (is_one_space(line) && number + 1 == (size_t)classes))
+            count = number;
+    }
+    return count;
+}
+
+static int add_label(struct labels *labels, int label, struct span line, struct error *e)
+{
+    struct span text = is_one_space(line) ? line : trimmed(line);
+    size_t size = text.end - text.start;
+    if (size == 0)
+        return fail(e, ERR_BAD_MODEL, "empty; each line is one label, and <space> is a space");
+    if (!utf8_is_text(text.start, size))
+        return fail(e, ERR_BAD_MODEL, "not UTF-8; save the file in that encoding");
+    bool is_word = size <= LABEL_MAX_BYTES;
+    for (size_t i = 0; i < size; i++)
+        is_word &= (unsigned char)text.start[i] > ' ' || is_one_space(text);
+    if (!is_word)
+        return fail(e, ERR_BAD_MODEL, "more than a label; put each on a line of its own");
+
+    bool is_space = size == strlen("<space>") && starts_with(text, "<space>");
+    const char *copy = is_space ? " " : pool_strndup(&labels->pool, text.start, size);
+    if (!copy)
+        return fail_no_memory(e);
+    uint32_t code;
+    labels->text[label] = copy;
+    if (utf8_decode(copy, strlen(copy), &code) == strlen(copy)) {
+        labels->code[label] = code;
+        labels->by_code[labels->coded_count++] = label;
+    }
+    if (labels->code[label] == ' ')
+        labels->space = label;
+    return 0;
+}
+
+static int compare_codes(const void *a, const void *b, void *codes)
+{
+    int left = *(const int *)a, right = *(const int *)b;
+    const uint32_t *code = codes;
+    return code[left] == code[right] ? left - right : (int)code[left] - (int)code[right];
+}
+
+static int pair_lookalikes(struct labels *labels, struct error *e)
+{
+    struct buffer pairs = {0};
+    for (int label = 1; label < labels->classes; label++) {
+        uint32_t twins[LOOKALIKES_MAX];
+        size_t count = labels->code[label] ? lookalikes_of(labels->code[label], twins) : 0;
+        for (size_t i = 0; i < count; i++) {
+            int found;
+            const int *twin = labels_between(labels, twins[i], twins[i], &found);
+            if (found)
+                buffer_append(&pairs, &(struct label_pair){label, *twin},
+                              sizeof(struct label_pair));
+        }
+    }
+    labels->lookalikes = pairs.failed ? NULL : pool_copy(&labels->pool, pairs.data, pairs.size);
+    labels->lookalike_count = (int)(pairs.size / sizeof(struct label_pair));
+    buffer_free(&pairs);
+    return labels->lookalikes ? 0 : fail_no_memory(e);
+}
+
+static int parse_lines(struct labels *labels, struct span rest, int classes, struct error *e)
+{
+    if (starts_with(rest, "\xEF\xBB\xBF"))
+        rest.start += 3;
+    size_t count = count_labels(rest, classes);
+    if (count == 0 || count > LABELS_MAX)
+        return fail(e, ERR_BAD_MODEL, "%zu labels; there must be from 1 to %d", count, LABELS_MAX);
+    labels->classes = (int)count + 1;
+    labels->text = pool_alloc(&labels->pool, count + 1, sizeof *labels->text);
+    labels->code = pool_alloc(&labels->pool, count + 1, sizeof *labels->code);
+    labels->by_code = pool_alloc(&labels->pool, count, sizeof *labels->by_code);
+    if (!labels->text || !labels->code || !labels->by_code)
+        return fail_no_memory(e);
+    labels->text[BLANK] = "";
+    for (int label = 1; label < labels->classes; label++)
+        if (add_label(labels, label, take_line(&rest), e) < 0)
+            return fail_in(e, "line %d", label);
+    qsort_r(labels->by_code, labels->coded_count, sizeof(int), compare_codes, labels->code);
+    return pair_lookalikes(labels, e);
+}
+
+/* What Notepad calls "Unicode". A lone surrogate becomes a NUL, for which its line is refused. */
+static void utf16_to_utf8(const unsigned char *text, size_t size, struct buffer *out)
+{
+    size_t high = text[0] == 0xFF; /* the index of the high byte, by the byte order mark */
+    for (size_t i = 0; i + 1 < size; i += 2) {
+        uint32_t code = text[i + high] << 8 | text[i + !high];
+        if (code >> 10 == 0xD800 >> 10 && i + 3 < size && text[i + 2 + high] >> 2 == 0xDC >> 2) {
+            i += 2;
+            code = 0x10000 + ((code & 0x3FF) << 10 | (text[i + high] & 3) << 8 | text[i + !high]);
+        }
+        char bytes[UTF8_MAX_BYTES];
+        buffer_append(out, bytes, utf8_encode(code >> 11 == 0xD800 >> 11 ? 0 : code, bytes));
+    }
+}
+
+int labels_parse(struct labels *labels, const char *text, size_t size, int classes, struct error *e)
+{
+    *labels = (struct labels){0};
+    struct span all = {text, text + size};
+    struct buffer converted = {0};
+    if (starts_with(all, "\xFF\xFE") || starts_with(all, "\xFE\xFF")) {
+        utf16_to_utf8((const unsigned char *)text, size, &converted);
+        all = (struct span){converted.data, converted.data + converted.size};
+    }
+    int status = converted.failed ? fail_no_memory(e) : parse_lines(labels, all, classes, e);
+    buffer_free(&converted);
+    if (status < 0)
+        labels_free(labels);
+    return status;
+}
+
+void labels_free(struct labels *labels)
+{
+    pool_free(&labels->pool);
+    *labels = (struct labels){0};
+}
+
+/* The place in by_code of the first class whose code point is `code` or more. */
+static int lower_bound(const struct labels *labels, uint32_t code)
+{
+    int low = 0, high = labels->coded_count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (labels->code[labels->by_code[middle]] < code)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const int *labels_between(const struct labels *labels, uint32_t first, uint32_t last, int *count)
+{
+    int start = lower_bound(labels, first);
+    *count = lower_bound(labels, last + 1) - start;
+    return labels->by_code + start;
+}
+
+bool labels_have(const struct labels *labels, uint32_t code)
+{
+    int place = lower_bound(labels, code);
+    return place < labels->coded_count && labels->code[labels->by_code[place]] == code;
+}

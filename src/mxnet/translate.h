@@ -1,9 +1,0 @@
-#pragma once
-
-#include "graph/graph.h"
-#include "mxnet/params.h"
-#include "mxnet/symbol.h"
-
-/* The nodes from `data` to `pred_fc`, then Softmax. Errors name the node. */
-struct graph *mxnet_translate(const struct symbol *symbol, const struct params *params,
-                              struct error *e);

@@ -1,0 +1,65 @@
+/* A network's tasks and their memory, for inputs of given shapes. It is made anew for each run:
+ * that takes microseconds, and real lines all differ in width. */
+#pragma once
+
+#include "nn/exec/steps.h"
+
+/* A piece of the arena, or an input of the graph. */
+struct block {
+    int input; /* which one, or -1 */
+    size_t bytes, offset;
+    int first_task, last_task;
+    int last_step; /* the last to read any value that lies here */
+
+    /* Set if it holds a single image as pixels. */
+    int64_t columns, column_floats;
+    /* If so, it holds only the columns from `first_column` to `end_column`; see strips.h. */
+    bool slides;
+    int64_t first_column, end_column;
+    int64_t ready_columns;
+};
+
+struct plan_task {
+    struct task task;
+    int scratch_block;
+    size_t chain_length; /* of the chain that starts here and runs in strips, or 0 */
+    int64_t strip_count, done_columns;
+    double seconds;
+};
+
+struct plan {
+    const struct network *network;
+    struct pool pool;
+    struct task *step_tasks;
+    struct view *values, *outputs;
+    size_t task_count, task_capacity, block_count, block_capacity;
+    struct plan_task *tasks;
+    struct block *blocks;
+    size_t arena_bytes;
+    bool timed;
+};
+
+/* The data of float32 inputs is not looked at. Free the plan also after a failure. */
+int plan_make(struct plan *plan, const struct network *network, const struct tensor *inputs,
+              struct error *e);
+void plan_free(struct plan *plan);
+/* Runs one task, with views that may differ from its own. */
+void plan_run_task(const struct plan *plan, struct plan_task *planned, const struct task *task);
+
+/* The stages of plan_make, in task.c, place.c and memory.c. */
+
+int check_input(const struct value *declared, const struct tensor *given, struct error *e);
+/* Leaves the inputs for the caller to fill in. */
+int task_init(struct task *task, struct plan *plan, const struct step *step, struct error *e);
+int task_infer(struct task *task, struct error *e);
+bool task_inputs_are_known(const struct task *task);
+
+/* Gives an inferred task's outputs a place, and adds it to the plan with any copies that it needs.
+ * If its inputs are known, it is run at once instead. */
+int place_task(struct plan *plan, struct task *task, struct error *e);
+int place_input(struct plan *plan, struct view *view, int input, struct error *e);
+/* Makes the view a dense one in the arena. */
+int place_output(struct plan *plan, struct view *view, struct error *e);
+
+void find_lifetimes(struct plan *plan);
+int assign_offsets(struct plan *plan, struct error *e);

@@ -1,0 +1,50 @@
+#include "nn/kernels/isa.h"
+
+#include "nn/kernels/blas.h"
+
+const char *const isa_names[ISA_COUNT + 1] = {"auto", "avx512", "avx2", "neon", "blas", NULL};
+
+static const struct kernels *simd_kernels(enum isa isa)
+{
+#if defined(__x86_64__)
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("popcnt");
+    if (isa == ISA_AVX512 && has_avx2 && __builtin_cpu_supports("avx512f"))
+        return &kernels_avx512;
+    if (isa == ISA_AVX2 && has_avx2)
+        return &kernels_avx2;
+#elif defined(__aarch64__)
+    if (isa == ISA_NEON)
+        return &kernels_neon;
+#else
+    (void)isa;
+#endif
+    return NULL;
+}
+
+bool isa_available(enum isa isa)
+{
+    return isa == ISA_AUTO || isa == ISA_BLAS || simd_kernels(isa);
+}
+
+enum isa isa_resolve(enum isa isa)
+{
+    if (isa != ISA_AUTO)
+        return isa;
+    isa = ISA_AVX512;
+    while (!isa_available(isa))
+        isa++;
+    return isa;
+}
+
+const struct kernels *kernels_get(enum isa isa, struct error *e)
+{
+    isa = isa_resolve(isa);
+    if (isa == ISA_BLAS)
+        return blas_kernels(e);
+    const struct kernels *kernels = simd_kernels(isa);
+    if (!kernels)
+        error_format(e, ERR_SYSTEM, "this CPU cannot run %s; its best is %s", isa_names[isa],
+                     isa_names[isa_resolve(ISA_AUTO)]);
+    return kernels;
+}

@@ -1,0 +1,102 @@
+/* The arithmetic. Kernels know nothing of graphs, check nothing and allocate nothing. Strides and
+ * offsets count floats. No pointer needs alignment, and nothing past a stated size is touched. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "nn/kernels/isa.h"
+#include "nn/kernels/matrix.h"
+
+/* y = max(x * scale + shift, low), with a scale and a shift for each channel. */
+struct affine {
+    const float *scale, *shift; /* both NULL for none */
+    float low;                  /* 0 for Relu, else -INFINITY */
+};
+
+/* Rows of channels, a stride apart. */
+struct pixels {
+    float *data;
+    size_t stride;
+};
+
+/* Where a convolution finds its windows in an image: result r reads `tap_depth` floats at
+ * `rows[r] + taps[t]`, for each tap t. So no window is ever copied. */
+struct windows {
+    const uint32_t *rows, *taps;
+    size_t tap_count, tap_depth;
+};
+
+/* c = max(a b + bias, low), for `rows` rows. */
+struct gemm {
+    size_t rows;
+    const float *a;
+    size_t a_stride;
+    const struct windows *windows; /* if set, lays out a's rows in place of a_stride */
+    const struct matrix *b;
+    const float *bias; /* a value for each column, or NULL */
+    float low;
+    float *c;
+    size_t c_stride;
+};
+
+/* Reduces `count` windows of height x width pixels to a pixel each. */
+struct pooling {
+    size_t count, channels, height, width;
+    const float *in;
+    size_t y_stride, x_stride, window_stride;
+    struct pixels out;
+    bool average;
+    float scale; /* what an average's sum is multiplied by */
+};
+
+/* A 3x3 convolution by Winograd's F(4x4, 3x3): tiles of 6x6 pixels give 4x4 results. */
+enum { WINOGRAD_IN = 6, WINOGRAD_OUT = 4, WINOGRAD_POINTS = WINOGRAD_IN * WINOGRAD_IN };
+
+struct winograd {
+    size_t height, width; /* of the result, before pooling */
+    const float *in;
+    size_t in_height, in_width, in_y_stride, in_x_stride;
+    ptrdiff_t top, left;          /* where the first window starts; outside the input are zeros */
+    struct affine before;         /* applied to the input, but not to those zeros */
+    const struct matrix *weights; /* from winograd_pack */
+    const float *bias;
+    float low;
+    size_t pool_height, pool_width; /* 1 or 2; the largest of each such window is stored */
+    float *out;
+    size_t out_y_stride, out_x_stride;
+    float *scratch; /* winograd_scratch floats */
+};
+
+struct kernels {
+    const char *name;
+    size_t lanes; /* floats in a vector */
+    size_t panel; /* columns in a panel of a matrix; 0 for plain rows */
+
+    void (*gemm)(const struct gemm *g);
+    /* The same operands, but channel k of a tap meets only b's column k: b has a row per tap. */
+    void (*depthwise)(const struct gemm *g);
+    void (*winograd)(const struct winograd *w); /* may be NULL */
+    void (*pool)(const struct pooling *p);
+    void (*affine)(struct pixels y, struct pixels x, size_t count, size_t channels,
+                   const struct affine *a);
+
+    /* On `n` floats in a row. The result may be one of the operands. */
+    void (*sigmoid)(float *y, const float *x, size_t n);
+    void (*tanh)(float *y, const float *x, size_t n);
+    void (*softmax)(float *y, const float *x, size_t n);
+    /* y = a * b + c; c may be NULL. */
+    void (*multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n);
+    /* y = from + share * (to - from) */
+    void (*blend)(float *y, const float *from, const float *to, const float *share, size_t n);
+    size_t (*argmax)(const float *x, size_t n);
+
+    /* Keeps every FMA unit busy from registers alone; returns the operations done. */
+    double (*saturate)(size_t rounds);
+};
+
+/* NULL if the CPU lacks that instruction set, or OpenBLAS is needed and cannot be loaded. */
+const struct kernels *kernels_get(enum isa isa, struct error *e);
+
+/* One for each build of src/nn/kernels/simd. */
+extern const struct kernels kernels_avx512, kernels_avx2, kernels_neon, kernels_portable;

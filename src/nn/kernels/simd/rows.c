@@ -1,0 +1,119 @@
+/* Kernels on floats in a row: activations, softmax, and the gates of recurrent layers. */
+#include <math.h>
+
+#include "nn/kernels/simd/vec.h"
+
+/* Below this, e^x is 0: dividing a smaller one by a sum would give slow denormal numbers. */
+#define EXP_FLOOR (-76.0F)
+
+/* e^x for x up to 88, within 3e-7 of its size. With x = n ln 2 + r, a polynomial gives e^r. */
+INLINE vf vf_exp(vf x)
+{
+    const vf to_integer = vf_splat(0x1.8p23F + 127); /* leaves n + 127 in the lowest bits */
+    vf shifted = vf_madd(x, vf_splat(1.44269504F), to_integer), n = shifted - to_integer;
+    vf r = vf_madd(n, vf_splat(2.12194440e-4F), vf_madd(n, vf_splat(-0.693359375F), x));
+    vf p = vf_madd(vf_splat(8.2892906e-3F), r, vf_splat(4.1897822e-2F));
+    p = vf_madd(p, r, vf_splat(0.16667652F));
+    p = vf_madd(p, r, vf_splat(0.49999151F));
+    p = vf_madd(p, r, vf_splat(0.99999970F));
+    p = vf_madd(p, r, vf_splat(1));
+    typedef uint32_t vu __attribute__((vector_size(sizeof(vf))));
+    vf power = (vf)((vu)shifted << 23);
+    return (vf)((vi)(p * power) & ~(vi)(x < EXP_FLOOR));
+}
+
+INLINE vf vf_sigmoid(vf x)
+{
+    return 1 / (1 + vf_exp(vf_min(vf_splat(80), -x)));
+}
+
+void ISA(sigmoid)(float *y, const float *x, size_t n)
+{
+    for (size_t i = 0; i < n; i += LANES)
+        vf_store_upto(y + i, vf_sigmoid(vf_load_upto(x + i, n - i)), n - i);
+}
+
+/* Exact to 3e-7 absolutely, which suits gates, but not relatively near 0. */
+void ISA(tanh)(float *y, const float *x, size_t n)
+{
+    for (size_t i = 0; i < n; i += LANES)
+        vf_store_upto(y + i, 2 * vf_sigmoid(2 * vf_load_upto(x + i, n - i)) - 1, n - i);
+}
+
+static float largest_of(const float *x, size_t n)
+{
+    enum { WAYS = 4 };
+    vf best[WAYS];
+    size_t i = 0;
+    UNROLLED
+    for (size_t way = 0; way < WAYS; way++)
+        best[way] = vf_splat(-INFINITY);
+    for (; i + WAYS * LANES <= n; i += WAYS * LANES) {
+        UNROLLED
+        for (size_t way = 0; way < WAYS; way++)
+            best[way] = vf_max(best[way], vf_load(x + i + way * LANES));
+    }
+    vf all = vf_max(vf_max(best[0], best[1]), vf_max(best[2], best[3]));
+    float largest = -INFINITY;
+    for (size_t lane = 0; lane < LANES; lane++)
+        largest = MAX(all[lane], largest);
+    for (; i < n; i++)
+        largest = MAX(x[i], largest);
+    return largest;
+}
+
+void ISA(softmax)(float *y, const float *x, size_t n)
+{
+    vf largest = vf_splat(largest_of(x, n)), sums = vf_splat(0);
+    size_t whole = n / LANES * LANES;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < whole; i += LANES) {
+        vf power = vf_exp(vf_load(x + i) - largest);
+        vf_store(y + i, power);
+        sums += power;
+    }
+    if (whole < n) {
+        vf_store_part(y + whole, vf_exp(vf_load_part(x + whole, n - whole) - largest), n - whole);
+        sums += vf_load_part(y + whole, n - whole);
+    }
+    float sum = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        sum += sums[lane];
+    vf scale = vf_splat(1 / sum);
+    for (size_t i = 0; i < n; i += LANES)
+        vf_store_upto(y + i, vf_load_upto(y + i, n - i) * scale, n - i);
+}
+
+size_t ISA(argmax)(const float *x, size_t n)
+{
+    enum { BLOCK = 32 * LANES };
+    size_t best = 0;
+    float largest = -INFINITY;
+    for (size_t i = 0; i < n; i += BLOCK) {
+        float candidate = largest_of(x + i, MIN(BLOCK, n - i));
+        if (candidate > largest) {
+            largest = candidate;
+            best = i;
+        }
+    }
+    while (best + 1 < n && x[best] != largest)
+        best++;
+    return best;
+}
+
+void ISA(multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n)
+{
+    for (size_t i = 0; i < n; i += LANES) {
+        vf addend = c ? vf_load_upto(c + i, n - i) : vf_splat(0);
+        vf_store_upto(
+            y + i, vf_madd(vf_load_upto(a + i, n - i), vf_load_upto(b + i, n - i), addend), n - i);
+    }
+}
+
+void ISA(blend)(float *y, const float *from, const float *to, const float *share, size_t n)
+{
+    for (size_t i = 0; i < n; i += LANES) {
+        vf start = vf_load_upto(from + i, n - i), way = vf_load_upto(to + i, n - i) - start;
+        vf_store_upto(y + i, vf_madd(vf_load_upto(share + i, n - i), way, start), n - i);
+    }
+}

@@ -1,0 +1,68 @@
+/* The vector type that every kernel is written over. The files of this folder are compiled once
+ * for each instruction set, with VEC_HEADER naming its header, which gives:
+ *
+ *   vf, LANES                a vector of floats; + - * / and comparisons are the compiler's
+ *   TILE_ROWS, TILE_VECTORS  the block of a product that fits in the registers
+ *   ISA(name), ISA_NAME      this build's name for a symbol, and for itself
+ *   vf_splat, vf_madd        a * b + c
+ *   vf_max, vf_min           a NaN as the second operand is the result
+ *   vf_nonzero_bits          a bit for each lane that is not 0
+ *   vf_load_part, vf_store_part   the first n < LANES floats; the others load as 0
+ */
+#pragma once
+
+#include <string.h>
+
+#include "nn/kernels/kernels.h"
+
+#define INLINE static inline __attribute__((always_inline))
+/* Arrays of vectors stay in registers only where the loops over them vanish. */
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* Keeps a pointer in a register of its own, where the compiler would derive it anew at each use. */
+#define PIN(pointer) __asm__("" : "+r"(pointer))
+
+#include VEC_HEADER
+
+enum { PANEL = TILE_VECTORS * LANES };
+
+typedef int32_t vi __attribute__((vector_size(sizeof(vf))));
+typedef float vf_unaligned __attribute__((vector_size(sizeof(vf)), aligned(4)));
+
+INLINE vf vf_load(const float *p)
+{
+    return *(const vf_unaligned *)p;
+}
+
+INLINE void vf_store(float *p, vf v)
+{
+    *(vf_unaligned *)p = v;
+}
+
+/* A vector, or the `n` floats that are left if those are fewer. */
+INLINE vf vf_load_upto(const float *p, size_t n)
+{
+    return __builtin_expect(n >= LANES, 1) ? vf_load(p) : vf_load_part(p, n);
+}
+
+INLINE void vf_store_upto(float *p, vf v, size_t n)
+{
+    if (__builtin_expect(n >= LANES, 1))
+        vf_store(p, v);
+    else
+        vf_store_part(p, v, n);
+}
+
+/* The kernels of this build; struct kernels describes them. */
+void ISA(gemm)(const struct gemm *g);
+void ISA(depthwise)(const struct gemm *g);
+void ISA(winograd)(const struct winograd *w);
+void ISA(pool)(const struct pooling *p);
+void ISA(affine)(struct pixels y, struct pixels x, size_t count, size_t channels,
+                 const struct affine *a);
+void ISA(sigmoid)(float *y, const float *x, size_t n);
+void ISA(tanh)(float *y, const float *x, size_t n);
+void ISA(softmax)(float *y, const float *x, size_t n);
+void ISA(multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n);
+void ISA(blend)(float *y, const float *from, const float *to, const float *share, size_t n);
+size_t ISA(argmax)(const float *x, size_t n);

@@ -1,0 +1,136 @@
+## Neural networks: reading, running and exporting graphs. Included by Makefile.am.
+
+noinst_LIBRARIES += libexec.a
+NN_LIBS = libexec.a
+
+libexec_a_SOURCES = \
+	src/nn/exec/fold.c \
+	src/nn/exec/fuse.c \
+	src/nn/exec/memory.c \
+	src/nn/exec/network.c src/nn/exec/network.h \
+	src/nn/exec/passes.c src/nn/exec/passes.h \
+	src/nn/exec/place.c \
+	src/nn/exec/plan.c src/nn/exec/plan.h \
+	src/nn/exec/runner.c src/nn/exec/runner.h \
+	src/nn/exec/steps.c src/nn/exec/steps.h \
+	src/nn/exec/strips.c src/nn/exec/strips.h \
+	src/nn/exec/task.c \
+	src/nn/export/check.c src/nn/export/check.h \
+	src/nn/export/emit.c src/nn/export/emit.h \
+	src/nn/export/emit_recurrent.c \
+	src/nn/export/emit_window.c \
+	src/nn/export/export.c src/nn/export/export.h \
+	src/nn/export/source.c src/nn/export/source.h \
+	src/nn/graph/graph.c src/nn/graph/graph.h \
+	src/nn/graph/npy.c src/nn/graph/npy.h \
+	src/nn/graph/tensor.c src/nn/graph/tensor.h \
+	src/nn/kernels/blas.c src/nn/kernels/blas.h \
+	src/nn/kernels/isa.c src/nn/kernels/isa.h \
+	src/nn/kernels/kernels.h \
+	src/nn/kernels/matrix.c src/nn/kernels/matrix.h \
+	src/nn/kernels/winograd.c src/nn/kernels/winograd.h \
+	src/nn/onnx/message.c src/nn/onnx/message.h \
+	src/nn/onnx/read.c src/nn/onnx/read.h \
+	src/nn/ops/arguments.c src/nn/ops/arguments.h \
+	src/nn/ops/batchnorm.c src/nn/ops/batchnorm.h \
+	src/nn/ops/binary.c src/nn/ops/binary.h \
+	src/nn/ops/cast.c \
+	src/nn/ops/constant.c \
+	src/nn/ops/conv.c src/nn/ops/conv.h \
+	src/nn/ops/conv_direct.c \
+	src/nn/ops/conv_winograd.c \
+	src/nn/ops/gather.c \
+	src/nn/ops/manual.c src/nn/ops/manual.h \
+	src/nn/ops/op.h \
+	src/nn/ops/pad.c \
+	src/nn/ops/pool.c \
+	src/nn/ops/product.c src/nn/ops/product.h \
+	src/nn/ops/recurrent.c src/nn/ops/recurrent.h \
+	src/nn/ops/recurrent_run.c \
+	src/nn/ops/reduce.c src/nn/ops/reduce.h \
+	src/nn/ops/reshape.c \
+	src/nn/ops/slice.c \
+	src/nn/ops/softmax.c src/nn/ops/softmax.h \
+	src/nn/ops/table.c src/nn/ops/table.h \
+	src/nn/ops/unary.c src/nn/ops/unary.h \
+	src/nn/ops/view.c src/nn/ops/view.h \
+	src/nn/ops/walk.c src/nn/ops/walk.h \
+	src/nn/ops/window.c src/nn/ops/window.h
+
+# These need jansson, which --disable-program does without.
+if PROGRAM
+libexec_a_SOURCES += \
+	src/nn/mxnet/builder.c src/nn/mxnet/builder.h \
+	src/nn/mxnet/checkpoint.c src/nn/mxnet/checkpoint.h \
+	src/nn/mxnet/layers.c \
+	src/nn/mxnet/operators.h \
+	src/nn/mxnet/params.c src/nn/mxnet/params.h \
+	src/nn/mxnet/rnn.c \
+	src/nn/mxnet/symbol.c src/nn/mxnet/symbol.h \
+	src/nn/mxnet/translate.c src/nn/mxnet/translate.h \
+	src/nn/mxnet/views.c \
+	src/nn/onnx/write.c src/nn/onnx/write.h
+check_PROGRAMS += tests/unit/mxnet
+endif
+
+nodist_libexec_a_SOURCES = src/nn/onnx/schema.pb-c.c src/nn/onnx/schema.pb-c.h
+BUILT_SOURCES += $(nodist_libexec_a_SOURCES)
+EXTRA_DIST += src/nn/onnx/schema.proto
+
+src/nn/onnx/schema.pb-c.c: src/nn/onnx/schema.proto
+	$(AM_V_GEN)$(MKDIR_P) src/nn/onnx && \
+		$(PROTOC_C) -I$(srcdir)/src/nn/onnx --c_out=src/nn/onnx $(srcdir)/src/nn/onnx/schema.proto
+src/nn/onnx/schema.pb-c.h: src/nn/onnx/schema.pb-c.c
+
+# One source for the kernels, built once for each instruction set. Only these objects get -m flags.
+SIMD_SOURCES = \
+	src/nn/kernels/simd/channels.c \
+	src/nn/kernels/simd/gemm.c src/nn/kernels/simd/gemm.h \
+	src/nn/kernels/simd/rows.c \
+	src/nn/kernels/simd/sparse.c \
+	src/nn/kernels/simd/table.c \
+	src/nn/kernels/simd/tile.h \
+	src/nn/kernels/simd/vec.h \
+	src/nn/kernels/simd/vec_avx2.h \
+	src/nn/kernels/simd/vec_avx512.h \
+	src/nn/kernels/simd/vec_neon.h \
+	src/nn/kernels/simd/vec_parts.h \
+	src/nn/kernels/simd/vec_portable.h \
+	src/nn/kernels/simd/winograd.c
+
+noinst_LIBRARIES += libportable.a
+libportable_a_SOURCES = $(SIMD_SOURCES)
+libportable_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_portable.h"'
+NN_LIBS += libportable.a
+
+if X86_64
+AVX2_FLAGS = -mavx2 -mfma -mbmi -mpopcnt
+noinst_LIBRARIES += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(SIMD_SOURCES)
+libavx2_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_avx2.h"' $(AVX2_FLAGS)
+libavx512_a_SOURCES = $(SIMD_SOURCES)
+libavx512_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_avx512.h"' $(AVX2_FLAGS) -mavx512f
+NN_LIBS += libavx2.a libavx512.a
+endif
+
+if AARCH64
+noinst_LIBRARIES += libneon.a
+libneon_a_SOURCES = $(SIMD_SOURCES)
+libneon_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_neon.h"'
+NN_LIBS += libneon.a
+endif
+
+# AVX-512's vector and tile sizes in portable C, to test them on any CPU.
+check_LIBRARIES = liblike512.a
+liblike512_a_SOURCES = $(SIMD_SOURCES)
+liblike512_a_CFLAGS = $(libportable_a_CFLAGS) -DLIKE_AVX512 -Wno-psabi -O1
+EXEC_TEST_SOURCES = tests/unit/exec/support.c tests/unit/exec/support.h
+EXEC_TEST_LIBS = $(EXEC_LIBS) liblike512.a $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/unit/exec/kernels_test
+tests_unit_exec_kernels_test_SOURCES = tests/unit/exec/kernels_test.c $(EXEC_TEST_SOURCES)
+tests_unit_exec_kernels_test_LDADD = $(EXEC_TEST_LIBS)
+
+check_PROGRAMS += tests/unit/exec/network_test
+tests_unit_exec_network_test_SOURCES = tests/unit/exec/network_test.c $(EXEC_TEST_SOURCES)
+tests_unit_exec_network_test_LDADD = $(EXEC_TEST_LIBS)

@@ -1,0 +1,125 @@
+#include "nn/ops/binary.h"
+
+#include <math.h>
+
+#include "nn/ops/arguments.h"
+#include "nn/ops/table.h"
+#include "nn/ops/walk.h"
+
+/* Before opset 7, the second input's axes could line up with the first's from a given one. */
+static struct view aligned_input(const struct task *t, size_t input)
+{
+    struct view view = t->in[input];
+    int rank = t->in->shape.rank;
+    int64_t axis = attribute_int(t->step, "axis", rank);
+    if (input == 1 && attribute_int(t->step, "broadcast", 0))
+        for (axis += axis < 0 ? rank : 0; axis >= 0 && axis < rank - view.shape.rank;)
+            view.shape.dim[view.shape.rank++] = 1;
+    return view;
+}
+
+struct view binary_operand(const struct task *t, size_t input)
+{
+    struct view view = aligned_input(t, input);
+    return view_broadcast(&view, &t->out->shape);
+}
+
+static int binary_infer(struct task *t, struct error *e)
+{
+    t->reach = SAME_COLUMN;
+    for (size_t i = 1; i < t->input_count; i++) {
+        struct shape shape = aligned_input(t, i).shape;
+        if (t->in[i].type != t->in->type || t->in->type == DTYPE_FLOAT16)
+            return fail(e, ERR_UNSUPPORTED_MODEL, "%s with %s is not supported",
+                        dtype_name(t->in->type), dtype_name(t->in[i].type));
+        if (!shape_equal(&shape, &t->in->shape))
+            t->reach.span = 0;
+        if (shape_broadcast(&t->out->shape, &shape, e) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Integers only work out shapes, so one slow loop serves them all. They wrap around, and a
+ * division by zero, which ONNX leaves undefined, gives zero. */
+static void integer_loop(void *const data[], const struct loop *loop, const void *context)
+{
+    const struct task *t = context;
+    const struct tensor left = {t->out->type, .data = data[1]};
+    const struct tensor right = {t->out->type, .data = data[2]};
+    for (int64_t i = 0; i < loop->count; i++) {
+        int64_t a = tensor_integer(&left, i * loop->step[1]), result;
+        int64_t b = tensor_integer(&right, i * loop->step[2]);
+        if (op_is(t->op, "Add"))
+            __builtin_add_overflow(a, b, &result);
+        else if (op_is(t->op, "Sub"))
+            __builtin_sub_overflow(a, b, &result);
+        else if (op_is(t->op, "Mul") || b == 0 || b == -1)
+            __builtin_mul_overflow(a, b, &result);
+        else
+            result = a / b;
+        if (t->out->type == DTYPE_INT32)
+            ((int32_t *)data[0])[i * loop->step[0]] = (int32_t)result;
+        else
+            ((int64_t *)data[0])[i * loop->step[0]] = result;
+    }
+}
+
+static void combine(const struct task *t, walk_function *float_loop)
+{
+    struct view views[] = {*t->out, binary_operand(t, 0), {0}};
+    if (t->input_count == 1)
+        view_copy(t->out, t->in);
+    for (size_t i = 1; i < t->input_count; i++, views[1] = *t->out) {
+        views[2] = binary_operand(t, i);
+        walk(views, 3, t->out->type == DTYPE_FLOAT32 ? float_loop : integer_loop, t);
+    }
+}
+
+/* name, most inputs, whether it takes integers, formula */
+// clang-format off
+#define BINARY_OPERATORS(X)            \
+    X(Add, 2,        true,  a + b)     \
+    X(Sub, 2,        true,  a - b)     \
+    X(Mul, 2,        true,  a * b)     \
+    X(Div, 2,        true,  a / b)     \
+    X(Pow, 2,        false, powf(a, b)) \
+    X(Sum, VARIADIC, false, a + b)
+// clang-format on
+
+/* The loop for adjacent elements stands apart so that the compiler can vectorise it. */
+#define DEFINE_RUN(name, most_inputs, integers, formula)                                   \
+    static inline float name##_of(float a, float b)                                        \
+    {                                                                                      \
+        return formula;                                                                    \
+    }                                                                                      \
+    static void name##_loop(void *const data[], const struct loop *loop, const void *task) \
+    {                                                                                      \
+        (void)task;                                                                        \
+        const ptrdiff_t *step = loop->step;                                                \
+        float *out = data[0];                                                              \
+        const float *a = data[1], *b = data[2];                                            \
+        if (step[0] == 1 && step[1] == 1 && step[2] == 1)                                  \
+            for (int64_t i = 0; i < loop->count; i++)                                      \
+                out[i] = name##_of(a[i], b[i]);                                            \
+        else                                                                               \
+            for (int64_t i = 0; i < loop->count; i++)                                      \
+                out[i * step[0]] = name##_of(a[i * step[1]], b[i * step[2]]);              \
+    }                                                                                      \
+    static void name##_run(const struct task *t)                                           \
+    {                                                                                      \
+        combine(t, name##_loop);                                                           \
+    }
+BINARY_OPERATORS(DEFINE_RUN)
+
+#define AS_ROW(op, most_inputs, integers, op_formula)              \
+    {.name = #op,                                                  \
+     .attributes = (most_inputs) == 2 ? "axis:i broadcast:i" : "", \
+     .min_inputs = (most_inputs) == 2 ? 2 : 1,                     \
+     .max_inputs = (most_inputs),                                  \
+     .any_type = (integers),                                       \
+     .formula = #op_formula,                                       \
+     .infer = binary_infer,                                        \
+     .run = op##_run},
+
+const struct op binary_ops[] = {BINARY_OPERATORS(AS_ROW){0}};

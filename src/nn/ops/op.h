@@ -1,0 +1,96 @@
+/* What an operator is. A step is a node of a loaded network; a task is a step with the shapes of
+ * one run. Everything is checked in prepare and infer, so that run cannot fail. */
+#pragma once
+
+#include "nn/graph/graph.h"
+#include "nn/kernels/kernels.h"
+#include "nn/ops/view.h"
+
+/* The neighbours that a step has absorbed. */
+struct fusion {
+    /* What it could absorb, set by prepare: stages on a result of this rank and these channels,
+     * a stage on so many input channels, a MaxPool. Zero for none. */
+    int rank;
+    size_t channels, input_channels;
+    bool can_pool;
+    /* What it did absorb, in the order applied. */
+    struct affine before, after;
+    size_t pool_height, pool_width;
+};
+
+struct step {
+    const struct op *op;
+    const struct node *node;
+    int opset;
+    size_t input_count, output_count;
+    int *inputs, *outputs;
+    struct fusion fusion;
+    void *state; /* the operator's own */
+};
+
+struct loader {
+    const struct graph *graph;
+    const struct kernels *kernels;
+    struct pool *pool; /* lasts as long as the network */
+    bool winograd;
+};
+
+/* Column x of a task's result needs `span` columns of its inputs, from x * stride - pad. Such a
+ * task can run on a strip of a line, best on a multiple of `granule` columns. Else span is 0. */
+struct reach {
+    int64_t stride, span, pad, granule;
+};
+#define SAME_COLUMN ((struct reach){.stride = 1, .span = 1, .granule = 1})
+
+struct task {
+    const struct op *op;
+    const struct step *step;
+    const struct kernels *kernels;
+    size_t input_count, output_count;
+    struct view *in, *out; /* entries past the counts, up to the operator's most, are DTYPE_NONE */
+    struct pool *pool;     /* lasts as long as the plan */
+
+    /* Set by infer, if at all. */
+    struct reach reach;
+    int64_t pad_top;
+    size_t scratch_floats;
+    double flops;
+
+    float *scratch;
+};
+
+enum layout {
+    LAYOUT_ANY, /* for a result: like the first input */
+    LAYOUT_DENSE,
+    LAYOUT_PIXELS, /* an input has adjacent channels; a result is as view_make_pixels makes it */
+};
+
+enum { VARIADIC = 255 };
+#define INPUT(n) (1U << (n))
+
+struct op {
+    const char *name;
+    const char *notes; /* for the manual */
+    /* Those that it understands, as "name:type ...": f, i, s, t for one; F, I, S for a list. */
+    const char *attributes;
+    size_t min_inputs, max_inputs;
+    size_t extra_outputs; /* beyond the first */
+    unsigned weights;     /* inputs that must be constants; tasks do not see them */
+    unsigned indices;     /* inputs that must be integers, known when the plan is made */
+    bool any_type;        /* else the other inputs must be float32 */
+    enum layout reads, writes;
+    bool in_place;       /* the result may overwrite the first input */
+    bool joins;          /* Concat, which the planner carries out */
+    const char *formula; /* an elementwise operator's C expression */
+
+    /* Once for a network, both optional: prepare before neighbours are fused, pack after. */
+    int (*prepare)(struct step *step, const struct loader *loader, struct error *e);
+    int (*pack)(struct step *step, const struct loader *loader, struct error *e);
+    /* Once for a plan: sets the outputs' shapes. Each starts as a copy of the first input. */
+    int (*infer)(struct task *task, struct error *e);
+    /* NULL if the result is just the view that infer made. */
+    void (*run)(const struct task *task);
+};
+
+/* Names the node in an error. */
+#define fail_at(e, step) fail_in(e, "node '%s' (%s)", (step)->node->name, (step)->node->op)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "nn/ops/op.h"
+
+/* A dense tensor seen as [outer][length][inner], to be normalised along its middle axis. */
+struct softmax_extent {
+    size_t outer, length, inner;
+};
+
+struct softmax_extent softmax_extent(const struct task *task);

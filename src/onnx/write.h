@@ -1,8 +1,0 @@
-/* Graphs to ONNX files. */
-#pragma once
-
-#include "base/buffer.h"
-#include "graph/graph.h"
-
-/* Appends a ModelProto. The names of the graph's values must differ from each other. */
-int onnx_write(const struct graph *graph, struct buffer *out, struct error *e);

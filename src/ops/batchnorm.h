@@ -1,9 +1,0 @@
-#pragma once
-
-#include "ops/op.h"
-
-/* The state of a BatchNormalization step. */
-struct batchnorm {
-    size_t channels;
-    struct affine affine;
-};

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "ops/walk.h"
-
-/* The state of a step whose operator has a formula in x, alpha and beta. */
-struct unary {
-    float alpha, beta;
-    walk_function *function;
-};

@@ -1,0 +1,273 @@
+#include "text/choices.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/utf8.h"
+#include "text/lookalike.h"
+
+enum {
+    MAX_CANDIDATES = 5,
+    MAX_BYTES = 1 << 20,                 /* of all choices together */
+    MAX_WORK = 1 << 26,                  /* steps: some tenths of a second */
+    MAX_READ = 2 * EVIDENCE_MAX_SYMBOLS, /* a longer text is near no choice */
+};
+
+/* Costs, in nats. The winner must lead by odds of 20 to 1, and by more the worse it fits itself. */
+#define LEAD 3.0F
+/* How far the frames may speak against a match: a little more for each character that agrees. */
+#define MISFIT_BASE 3.0F
+#define MISFIT_PER_CHARACTER 0.75F
+#define MISFIT_MOST 11.0F /* less than it costs to go against a frame that is sure */
+/* A choice that costs more is neither a winner nor a rival. */
+#define HOPELESS (2 * MISFIT_MOST + LEAD)
+
+struct choice {
+    const char *text;
+    struct weight weight;
+    int distance; /* edits, from the text as read */
+    int length, unknown;
+};
+
+struct text {
+    struct symbol symbols[MAX_READ];
+    int length;
+};
+
+struct matcher {
+    const struct labels *labels;
+    struct evidence *evidence;
+    struct text read;
+};
+
+static size_t count_characters(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xC0) != 0x80;
+    return count;
+}
+
+int choices_check(const struct text_list *choices, struct error *e)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < choices->count; i++) {
+        bytes += strlen(choices->items[i]);
+        if (count_characters(choices->items[i]) > EVIDENCE_MAX_SYMBOLS)
+            return fail(e, ERR_TOO_LARGE, "choice %zu is longer than the limit of %d characters",
+                        i + 1, EVIDENCE_MAX_SYMBOLS);
+    }
+    if (bytes > MAX_BYTES)
+        return fail(e, ERR_TOO_LARGE, "the choices take %zu bytes; the limit is %d", bytes,
+                    MAX_BYTES);
+    return 0;
+}
+
+/* White space is left out, but for the spaces of a strict text. */
+static void spell(const struct labels *labels, const char *string, enum strictness strictness,
+                  struct text *out)
+{
+    out->length = 0;
+    uint32_t code;
+    size_t left = strlen(string);
+    for (size_t n; out->length < MAX_READ && (n = utf8_decode(string, left, &code)); left -= n) {
+        string += n;
+        if (narrow_form(code) > ' ' || (strictness == STRICT && code == ' ' && labels->space))
+            out->symbols[out->length++] = symbol_of(labels, code);
+    }
+}
+
+static struct weight weigh(struct matcher *m, const char *string, enum strictness strictness,
+                           float limit)
+{
+    struct text text;
+    spell(m->labels, string, strictness, &text);
+    return evidence_weigh(m->evidence, text.symbols, text.length, strictness, limit);
+}
+
+static uint32_t plain_form(uint32_t code)
+{
+    code = narrow_form(code);
+    return code >= 'a' && code <= 'z' ? code - 'a' + 'A' : code;
+}
+
+static int edit_distance(const struct text *a, const struct text *b)
+{
+    int row[MAX_READ + 1];
+    row[0] = 0;
+    for (int j = 1; j <= b->length; j++)
+        row[j] = j;
+    for (int i = 0; i < a->length; i++) {
+        uint32_t code = plain_form(a->symbols[i].code);
+        int diagonal = row[0]++;
+        for (int j = 0; j < b->length; j++) {
+            int changed = diagonal + (code != plain_form(b->symbols[j].code));
+            diagonal = row[j + 1];
+            row[j + 1] = MIN(changed, MIN(row[j], diagonal) + 1);
+        }
+    }
+    return row[b->length];
+}
+
+static struct choice examine(struct matcher *m, const char *string)
+{
+    struct text text;
+    spell(m->labels, string, LENIENT, &text);
+    struct choice choice = {
+        .text = string,
+        .weight = evidence_weigh(m->evidence, text.symbols, text.length, LENIENT, HOPELESS),
+        .distance = edit_distance(&text, &m->read),
+        .length = text.length,
+    };
+    m->evidence->work += (size_t)text.length * m->read.length / 4; /* these steps are cheaper */
+    for (int i = 0; i < text.length; i++)
+        choice.unknown += text.symbols[i].kind == SYMBOL_UNKNOWN;
+    /* It would fit any picture of its length. */
+    if (2 * choice.unknown > choice.length || choice.length == 0)
+        choice.weight = (struct weight){INFINITY, 0};
+    return choice;
+}
+
+static int compare_choices(const void *left, const void *right)
+{
+    const struct choice *a = left, *b = right;
+    if (a->weight.cost != b->weight.cost)
+        return a->weight.cost < b->weight.cost ? -1 : 1;
+    return a->distance != b->distance ? a->distance - b->distance : strcmp(a->text, b->text);
+}
+
+/* Best first, and each only once. Returns their count. */
+static size_t rank(struct choice *choices, size_t count)
+{
+    qsort(choices, count, sizeof *choices, compare_choices);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || strcmp(choices[kept - 1].text, choices[i].text) != 0)
+            choices[kept++] = choices[i];
+    return kept;
+}
+
+static float misfit(const struct choice *choice)
+{
+    return choice->weight.cost - choice->weight.excused;
+}
+
+static bool fits(const struct choice *choice)
+{
+    float allowed = MISFIT_BASE + MISFIT_PER_CHARACTER * (float)(choice->length - choice->unknown);
+    return misfit(choice) <= fminf(allowed, MISFIT_MOST);
+}
+
+/* Among choices that differ in look-alikes, case or spaces, the network may still be sure. If so,
+ * this moves the winner to the front. */
+static bool settle_strictly(struct matcher *m, struct choice *tied, size_t count)
+{
+    size_t winner = 0;
+    float best = INFINITY, second = INFINITY;
+    for (size_t i = 0; i < count && m->evidence->work <= MAX_WORK; i++) {
+        float cost = weigh(m, tied[i].text, STRICT, HOPELESS).cost;
+        second = fminf(second, fmaxf(cost, best));
+        if (cost < best) {
+            best = cost;
+            winner = i;
+        }
+    }
+    if (!(best <= LEAD && second >= 2 * best + LEAD) || m->evidence->work > MAX_WORK)
+        return false;
+    struct choice first = tied[0];
+    tied[0] = tied[winner];
+    tied[winner] = first;
+    return true;
+}
+
+/* Whether the text as read is half a choice or more, and just as close to another. */
+static bool lies_between(const struct matcher *m, const struct choice *choices, size_t count)
+{
+    int least = MAX_READ, holders = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (2 * choices[i].distance > MAX(choices[i].length, m->read.length))
+            continue;
+        if (choices[i].distance < least)
+            holders = 0;
+        least = MIN(least, choices[i].distance);
+        holders += choices[i].distance == least;
+    }
+    return holders > 1;
+}
+
+static enum ocr_match decide(struct matcher *m, struct choice *ranked, size_t count)
+{
+    if (!fits(&ranked[0]))
+        return lies_between(m, ranked, count) ? OCR_AMBIGUOUS : OCR_UNMATCHED;
+    size_t tied = 1;
+    float rival = ranked[0].weight.cost + LEAD + misfit(&ranked[0]);
+    while (tied < count && ranked[tied].weight.cost < rival)
+        tied++;
+    if (tied > 1)
+        return settle_strictly(m, ranked, tied) ? OCR_MATCHED : OCR_AMBIGUOUS;
+    /* Odds between two things that the network did not see mean little. */
+    for (size_t i = 1; misfit(&ranked[0]) > LEAD && i < count; i++)
+        if (ranked[i].distance <= ranked[0].distance)
+            return lies_between(m, ranked, count) ? OCR_AMBIGUOUS : OCR_UNMATCHED;
+    return OCR_MATCHED;
+}
+
+/* A candidate's score is its odds against the text as read, for each character. */
+static int list_candidates(struct matcher *m, struct choice *ranked, size_t count,
+                           struct ocr_result *result, struct error *e)
+{
+    count = MIN(count, MAX_CANDIDATES);
+    for (size_t i = 0; i < count; i++)
+        if (isinf(ranked[i].weight.cost) && 2 * ranked[i].unknown <= ranked[i].length)
+            ranked[i].weight = weigh(m, ranked[i].text, LENIENT, INFINITY);
+    size_t fixed = result->match == OCR_MATCHED;
+    qsort(ranked + fixed, count - fixed, sizeof *ranked, compare_choices);
+
+    result->candidates = pool_alloc(&result->pool, count, sizeof *result->candidates);
+    if (!result->candidates)
+        return fail_no_memory(e);
+    float ceiling = 1;
+    for (size_t i = 0; i < count; i++) {
+        const char *text = pool_strdup(&result->pool, ranked[i].text);
+        if (!text)
+            return fail_no_memory(e);
+        ceiling = fminf(ceiling, expf(-ranked[i].weight.cost / (float)m->read.length));
+        result->candidates[result->candidate_count++] = (struct ocr_candidate){text, ceiling};
+    }
+    if (result->match == OCR_MATCHED) {
+        result->text = result->candidates[0].text;
+        result->score = fminf(result->score, expf(-misfit(&ranked[0])));
+    }
+    return 0;
+}
+
+int choices_match(const struct text_list *choices, const struct labels *labels,
+                  struct evidence *evidence, struct ocr_result *result, struct error *e)
+{
+    struct matcher m = {.labels = labels, .evidence = evidence};
+    spell(labels, result->text, LENIENT, &m.read);
+    result->match = OCR_UNMATCHED;
+    if (m.read.length == 0 || m.read.length == MAX_READ || evidence->overflowed)
+        return 0;
+
+    struct choice *ranked = calloc(choices->count, sizeof *ranked);
+    if (!ranked)
+        return fail_no_memory(e);
+    int status = 0;
+    for (size_t i = 0; i < choices->count && status == 0; i++) {
+        ranked[i] = examine(&m, choices->items[i]);
+        if (evidence->work > MAX_WORK)
+            status = fail(e, ERR_TOO_LARGE,
+                          "weighing these choices against so long a text passes the limit of %d "
+                          "steps; send fewer, or read a smaller area",
+                          MAX_WORK);
+    }
+    if (status == 0) {
+        size_t count = rank(ranked, choices->count);
+        result->match = decide(&m, ranked, count);
+        status = list_candidates(&m, ranked, count, result, e);
+    }
+    free(ranked);
+    return status;
+}

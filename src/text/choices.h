@@ -1,0 +1,12 @@
+/* Which of the possible answers an image shows, if the frames leave no real doubt. */
+#pragma once
+
+#include "base/options.h"
+#include "ocr/result.h"
+#include "text/evidence.h"
+
+/* Refuses choices that are too long. */
+int choices_check(const struct text_list *choices, struct error *e);
+/* Takes a result with the text as read. Sets its match and candidates, and its text if matched. */
+int choices_match(const struct text_list *choices, const struct labels *labels,
+                  struct evidence *evidence, struct ocr_result *result, struct error *e);

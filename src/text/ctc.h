@@ -1,0 +1,31 @@
+/* From frames to characters. A path gives each frame a class; merging its repeats and dropping its
+ * blanks leaves the text. */
+#pragma once
+
+#include "model/model.h"
+#include "text/charset.h"
+
+/* The most probable class of a frame. */
+int ctc_best_class(const struct model *model, const float *frame);
+/* The blank, where a space may be ruled out: a gap then counts as one. */
+struct guess ctc_blank(const struct labels *labels, const float *frame);
+
+/* Each fills `path`, which has an entry for each frame. */
+void ctc_path_free(const struct model *model, const struct frames *frames, struct guess *path);
+void ctc_path_within(const struct model *model, const struct frames *frames,
+                     const struct charset *alphabet, struct guess *path);
+/* Upstream's rule. `allowed` is by class, or NULL for all. */
+void ctc_path_compat(const struct model *model, const struct frames *frames, const bool *allowed,
+                     struct guess *path);
+
+struct ctc_char {
+    int label;
+    int first, last; /* frames */
+    /* Its highest probability. Where the path goes against the network, in this character or in a
+     * gap beside it, the score is no more than the ratio of what it took to what it left. */
+    float score;
+};
+
+/* `chars` has room for one a frame. Returns their count. */
+int ctc_collapse(const struct model *model, const struct frames *frames, const struct guess *path,
+                 struct ctc_char *chars);

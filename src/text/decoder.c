@@ -1,0 +1,127 @@
+#include "text/decoder.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "text/viterbi.h"
+
+/* Columns between the centres of two characters: more than spaced-out square ones have. */
+enum { WIDE_GAP = 56 };
+/* And fewer than even the narrowest square ones have. */
+enum { SAME_SPOT = 11 };
+#define UNSURE 0.9F
+
+int decoder_init(struct decoder *decoder, const struct model *model,
+                 const struct ocr_options *options, struct pool *pool, struct error *e)
+{
+    const struct labels *labels = model->labels;
+    *decoder = (struct decoder){.model = model, .way = DECODE_FREE};
+    if (options->alphabet) {
+        decoder->allowed = pool_alloc(pool, labels->classes, sizeof *decoder->allowed);
+        if (!decoder->allowed)
+            return fail_no_memory(e);
+        if (alphabet_mark(options->alphabet, labels, decoder->allowed, e) < 0)
+            return -1;
+    }
+    if (options->pattern) {
+        decoder->way = DECODE_PATTERN;
+        return pattern_compile(&decoder->pattern, options->pattern, labels, decoder->allowed, pool,
+                               e);
+    }
+    if (options->compat) {
+        decoder->way = DECODE_COMPAT;
+    } else if (options->alphabet) {
+        decoder->way = DECODE_ALPHABET;
+        return charset_make(&decoder->alphabet, labels, decoder->allowed, pool, e);
+    }
+    return 0;
+}
+
+/* A margin is no part of the text, even if the network calls it a space. */
+static void blank_outer_spaces(const struct labels *labels, struct guess *path, int count)
+{
+    for (int t = 0; t < count && (path[t].label == BLANK || path[t].label == labels->space); t++)
+        path[t].label = BLANK;
+    while (count-- > 0 && (path[count].label == BLANK || path[count].label == labels->space))
+        path[count].label = BLANK;
+}
+
+static bool allows_space(const struct decoder *decoder)
+{
+    return decoder->way == DECODE_FREE ||
+           (decoder->way == DECODE_ALPHABET && decoder->allowed[decoder->model->labels->space]);
+}
+
+static int columns_between(const struct model *model, struct ctc_char a, struct ctc_char b)
+{
+    return (b.first + b.last - a.first - a.last) * model->stride / 2;
+}
+
+/* Han and kana. */
+static bool is_square(const struct labels *labels, struct ctc_char c)
+{
+    return labels->code[c.label] >= 0x3041 && labels->code[c.label] <= 0x9FFF;
+}
+
+/* A network that wavers between two look-alikes may give each a frame, and so read one glyph as
+ * both. Two square characters cannot stand on one spot: the likelier stays, and shows the doubt. */
+static int merge_rivals(const struct model *model, struct ctc_char *chars, int count)
+{
+    int kept = MIN(count, 1);
+    for (int i = 1; i < count; i++) {
+        struct ctc_char *a = &chars[kept - 1], b = chars[i];
+        if (columns_between(model, *a, b) >= SAME_SPOT || fminf(a->score, b.score) >= UNSURE ||
+            !is_square(model->labels, *a) || !is_square(model->labels, b)) {
+            chars[kept++] = b;
+            continue;
+        }
+        float best = fmaxf(a->score, b.score), rival = fminf(a->score, b.score);
+        a->score = a->label == b.label ? best : best * (1 - rival / 2);
+        a->label = b.score == best ? b.label : a->label;
+        a->last = b.last;
+    }
+    return kept;
+}
+
+/* A network sees no space in a wide gap, so that the numbers of a table's row would run together.
+ */
+static int space_wide_gaps(const struct model *model, struct ctc_char *chars, int count)
+{
+    int space = model->labels->space;
+    for (int i = 1; i < count; i++) {
+        struct ctc_char a = chars[i - 1], b = chars[i];
+        int apart = columns_between(model, a, b);
+        if (apart < WIDE_GAP || b.first == a.last + 1 || a.label == space || b.label == space)
+            continue;
+        memmove(chars + i + 1, chars + i, (count++ - i) * sizeof *chars);
+        chars[i] = (struct ctc_char){space, a.last + 1, b.first - 1, .score = 1};
+    }
+    return count;
+}
+
+int decoder_run(const struct decoder *decoder, const struct frames *frames, struct guess *path,
+                struct ctc_char *chars, struct error *e)
+{
+    const struct model *model = decoder->model;
+    switch (decoder->way) {
+    case DECODE_FREE:
+        ctc_path_free(model, frames, path);
+        blank_outer_spaces(model->labels, path, frames->count);
+        break;
+    case DECODE_ALPHABET:
+        ctc_path_within(model, frames, &decoder->alphabet, path);
+        blank_outer_spaces(model->labels, path, frames->count);
+        break;
+    case DECODE_COMPAT:
+        ctc_path_compat(model, frames, decoder->allowed, path);
+        break;
+    case DECODE_PATTERN:
+        if (viterbi_path(&decoder->pattern, model->labels, frames, path, e) < 0)
+            return -1;
+        break;
+    }
+    int count = ctc_collapse(model, frames, path, chars);
+    if (decoder->way == DECODE_FREE || decoder->way == DECODE_ALPHABET)
+        count = merge_rivals(model, chars, count);
+    return allows_space(decoder) ? space_wide_gaps(model, chars, count) : count;
+}

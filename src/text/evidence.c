@@ -1,0 +1,238 @@
+#include "text/evidence.h"
+
+#include <math.h>
+
+#include "text/ctc.h"
+#include "text/lookalike.h"
+
+enum { KEPT_CLASSES = 12, MAX_ENTRIES = 96 };
+
+/* Below this a probability is noise, and all classes count the same. */
+#define LEAST_RATIO 1e-6F
+#define ABSENT_COST 13.8F /* -log(LEAST_RATIO) */
+/* Going against a frame this sure costs at least so much, whatever trace the other class left. */
+#define SURE_PROBABILITY 0.99F
+#define DEFIANCE_COST 12.0F
+/* For an unknown character, by how sure the network was of something else. */
+#define UNKNOWN_LEAST_COST 0.5F
+#define UNKNOWN_MOST_COST 3.5F
+
+struct entry {
+    uint32_t code;
+    uint32_t source; /* the likeliest character that it is, or passes for */
+    float cost[2];   /* by strictness; a probability while the frame is being noted */
+};
+
+struct frame_note {
+    size_t first_entry;
+    int entry_count;
+    float blank_cost[2];
+    float unknown_cost;
+    bool starts_character; /* on the network's own path */
+};
+
+static uint32_t other_case(uint32_t code)
+{
+    uint32_t narrow = narrow_form(code), lower = narrow | 0x20;
+    return lower >= 'a' && lower <= 'z' ? narrow ^ 0x20 : code;
+}
+
+struct symbol symbol_of(const struct labels *labels, uint32_t code)
+{
+    if (labels_have(labels, code))
+        return (struct symbol){code, SYMBOL_KNOWN};
+    uint32_t twins[LOOKALIKES_MAX];
+    size_t count = lookalikes_of(code, twins);
+    for (size_t i = 0; i < count; i++)
+        if (labels_have(labels, twins[i]))
+            return (struct symbol){code, SYMBOL_KNOWN};
+    bool has_other = labels_have(labels, other_case(code));
+    return (struct symbol){code, has_other ? SYMBOL_OTHER_CASE : SYMBOL_UNKNOWN};
+}
+
+struct entry_list {
+    struct entry items[MAX_ENTRIES];
+    int count;
+};
+
+static void credit(struct entry_list *list, uint32_t code, uint32_t source, float lenient,
+                   float strict)
+{
+    int i = 0;
+    while (i < list->count && list->items[i].code != code)
+        i++;
+    if (i == MAX_ENTRIES)
+        return;
+    if (i == list->count)
+        list->items[list->count++] = (struct entry){.code = code, .source = source};
+    list->items[i].cost[LENIENT] += lenient;
+    list->items[i].cost[STRICT] += strict;
+}
+
+static void credit_with_twins(struct entry_list *list, uint32_t code, float probability)
+{
+    credit(list, code, code, probability, probability);
+    uint32_t twins[LOOKALIKES_MAX];
+    size_t count = lookalikes_of(code, twins);
+    bool case_is_done = other_case(code) == code;
+    for (size_t i = 0; i < count; i++) {
+        credit(list, twins[i], code, LOOKALIKE_WEIGHT * probability, 0);
+        case_is_done |= twins[i] == other_case(code);
+    }
+    if (!case_is_done)
+        credit(list, other_case(code), code, LOOKALIKE_WEIGHT * probability, 0);
+}
+
+static float cost_of(float probability, float best)
+{
+    float cost = -logf(fmaxf(fminf(probability / best, 1), LEAST_RATIO));
+    bool defies = best > SURE_PROBABILITY && probability < 1 - SURE_PROBABILITY;
+    return defies ? fmaxf(cost, DEFIANCE_COST) : cost;
+}
+
+/* Finds the likely classes by hiding each from the next argmax, and then puts them back. */
+static void list_likely(const struct model *model, float *frame, float best,
+                        struct entry_list *list)
+{
+    struct guess hidden[KEPT_CLASSES];
+    int count = 0;
+    while (count < KEPT_CLASSES) {
+        int label = (int)network_argmax(model->network, frame, model->labels->classes);
+        if (!(frame[label] > best * LEAST_RATIO))
+            break;
+        hidden[count++] = guess_of(frame, label);
+        if (model->labels->code[label])
+            credit_with_twins(list, model->labels->code[label], frame[label]);
+        frame[label] = 0;
+    }
+    for (int i = 0; i < count; i++)
+        frame[hidden[i].label] = hidden[i].probability;
+}
+
+static void note_frame(struct evidence *evidence, const struct model *model, float *frame,
+                       int label, bool starts_character)
+{
+    const struct labels *labels = model->labels;
+    float best = frame[label], space = labels->space ? frame[labels->space] : 0;
+    struct entry_list list;
+    list.count = 0;
+    list_likely(model, frame, best, &list);
+    for (int i = 0; i < list.count; i++)
+        for (int s = LENIENT; s <= STRICT; s++)
+            list.items[i].cost[s] = cost_of(list.items[i].cost[s], best);
+    struct frame_note note = {
+        .first_entry = evidence->entries.size / sizeof(struct entry),
+        .entry_count = list.count,
+        .blank_cost = {cost_of(frame[BLANK] + space, best), cost_of(frame[BLANK], best)},
+        .unknown_cost =
+            fminf(fmaxf(cost_of(1 - best, best), UNKNOWN_LEAST_COST), UNKNOWN_MOST_COST),
+        .starts_character = starts_character,
+    };
+    if (label == BLANK || label == labels->space)
+        note.unknown_cost = UNKNOWN_MOST_COST;
+    buffer_append(&evidence->entries, list.items, list.count * sizeof(struct entry));
+    buffer_append(&evidence->frames, &note, sizeof note);
+}
+
+int evidence_add_line(struct evidence *evidence, const struct model *model, struct frames *frames,
+                      struct error *e)
+{
+    size_t noted = evidence->frames.size / sizeof(struct frame_note);
+    evidence->overflowed |= noted + frames->count > EVIDENCE_MAX_FRAMES;
+    if (evidence->overflowed)
+        return 0;
+    for (int t = 0, previous = BLANK; t < frames->count; t++) {
+        int label = ctc_best_class(model, frames_at(frames, t));
+        bool starts = label != previous && label != BLANK && label != model->labels->space;
+        note_frame(evidence, model, frames_at(frames, t), label, starts);
+        previous = label;
+    }
+    /* A blank ends the line, or an equal character at the start of the next would merge. */
+    struct frame_note gap = {.unknown_cost = UNKNOWN_MOST_COST};
+    buffer_append(&evidence->frames, &gap, sizeof gap);
+    return evidence->frames.failed || evidence->entries.failed ? fail_no_memory(e) : 0;
+}
+
+void evidence_free(struct evidence *evidence)
+{
+    buffer_free(&evidence->frames);
+    buffer_free(&evidence->entries);
+}
+
+static struct entry entry_of(const struct evidence *evidence, const struct frame_note *note,
+                             uint32_t code)
+{
+    const struct entry *entries = (const struct entry *)evidence->entries.data;
+    for (int i = 0; i < note->entry_count; i++)
+        if (entries[note->first_entry + i].code == code)
+            return entries[note->first_entry + i];
+    return (struct entry){code, code, {ABSENT_COST, ABSENT_COST}};
+}
+
+static struct weight lighter(struct weight a, struct weight b)
+{
+    return b.cost < a.cost ? b : a;
+}
+
+static struct weight plus(struct weight w, float cost, float excused)
+{
+    return (struct weight){w.cost + cost, w.excused + excused};
+}
+
+/* The path into a symbol's state. One that the model lacks pays once, and again for each further
+ * character that it swallows. */
+static struct weight into_symbol(struct symbol symbol, const struct frame_note *note, float cost,
+                                 struct weight entering, struct weight staying)
+{
+    if (symbol.kind == SYMBOL_KNOWN)
+        return plus(lighter(entering, staying), cost, 0);
+    float price =
+        symbol.kind == SYMBOL_UNKNOWN ? note->unknown_cost : fminf(cost, 2 * note->unknown_cost);
+    return lighter(plus(entering, price, symbol.kind == SYMBOL_UNKNOWN ? price : 0),
+                   plus(staying, note->starts_character ? 2 * note->unknown_cost : 0, 0));
+}
+
+/* Whether they are two characters even with no blank between them: two frames of 'a' spell neither
+ * "aa" nor "aA". */
+static bool may_follow(struct entry before, struct entry now)
+{
+    return before.code != now.code && before.source != now.source;
+}
+
+struct weight evidence_weigh(struct evidence *evidence, const struct symbol *text, int length,
+                             enum strictness strictness, float limit)
+{
+    static const struct weight impossible = {INFINITY, 0};
+    const struct frame_note *notes = (const struct frame_note *)evidence->frames.data;
+    size_t count = evidence->frames.size / sizeof *notes;
+    /* Symbol i is state 2i + 1, between the states of its blanks. Those outside low..high are
+     * impossible. Going downward lets each state be replaced in place. */
+    struct weight states[2 * EVIDENCE_MAX_SYMBOLS + 1] = {{0}};
+    int last = 2 * length, low = 0, high = 0;
+    for (int s = 1; s <= last; s++)
+        states[s] = impossible;
+
+    for (size_t t = 0; t < count && low <= high; t++) {
+        high = MIN(high + 2, last);
+        evidence->work += high - low + 1;
+        for (int s = high; s >= low; s--) {
+            struct weight w = s > 0 ? states[s - 1] : impossible;
+            if (s % 2 == 0) {
+                w = plus(lighter(w, states[s]), notes[t].blank_cost[strictness], 0);
+            } else {
+                struct symbol symbol = text[s / 2];
+                struct entry now = entry_of(evidence, &notes[t], symbol.code);
+                if (s > 1 && t > 0 && states[s - 2].cost < w.cost &&
+                    may_follow(entry_of(evidence, &notes[t - 1], text[s / 2 - 1].code), now))
+                    w = states[s - 2];
+                w = into_symbol(symbol, &notes[t], now.cost[strictness], w, states[s]);
+            }
+            states[s] = w.cost - w.excused > limit ? impossible : w;
+        }
+        while (low <= high && isinf(states[low].cost))
+            low++;
+        while (low <= high && isinf(states[high].cost))
+            high--;
+    }
+    return length > 0 ? lighter(states[last], states[last - 1]) : states[0];
+}

@@ -1,0 +1,45 @@
+/* What the frames of an image say for and against a given text. Only the few likely classes of each
+ * frame are kept, so the evidence of several lines can be gathered before any text is weighed. */
+#pragma once
+
+#include "base/buffer.h"
+#include "model/model.h"
+
+enum { EVIDENCE_MAX_FRAMES = 16384, EVIDENCE_MAX_SYMBOLS = 256 };
+
+/* Start from {0}. */
+struct evidence {
+    struct buffer frames, entries;
+    bool overflowed; /* more frames than any text of EVIDENCE_MAX_SYMBOLS would fill */
+    size_t work;     /* the steps that evidence_weigh has taken */
+};
+
+/* A character of a text to be weighed. */
+struct symbol {
+    uint32_t code;
+    enum {
+        SYMBOL_KNOWN,      /* the model has it, or a look-alike */
+        SYMBOL_OTHER_CASE, /* it has it only in the other letter case */
+        SYMBOL_UNKNOWN,    /* so it may have been read as anything, or as nothing */
+    } kind;
+};
+
+/* In nats, against the network's own best path. */
+struct weight {
+    float cost;
+    float excused; /* the part of it that is only for characters unknown to the model */
+};
+
+/* A lenient weighing takes look-alikes and the other letter case for the character itself, and
+ * spaces for blanks. A strict one does not. */
+enum strictness { LENIENT, STRICT };
+
+int evidence_add_line(struct evidence *evidence, const struct model *model, struct frames *frames,
+                      struct error *e);
+void evidence_free(struct evidence *evidence);
+
+struct symbol symbol_of(const struct labels *labels, uint32_t code);
+/* The best path that spells the text. Its cost is INFINITY if what is not excused passes `limit`.
+ */
+struct weight evidence_weigh(struct evidence *evidence, const struct symbol *text, int length,
+                             enum strictness strictness, float limit);
