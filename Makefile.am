@@ -19,12 +19,19 @@ EXTRA_DIST = LICENSE
 
 libbase_a_SOURCES = \
 	src/base/buffer.c src/base/buffer.h \
-	src/base/clock.h \
+	src/base/cursor.h \
 	src/base/error.c src/base/error.h \
-	src/base/file.c src/base/file.h \
 	src/base/macros.h \
 	src/base/pool.c src/base/pool.h \
-	src/base/utf8.c src/base/utf8.h
+	src/base/text_list.c src/base/text_list.h \
+	src/base/utf8.c src/base/utf8.h \
+	src/sys/clock.c src/sys/clock.h \
+	src/sys/cpus.c src/sys/cpus.h \
+	src/sys/file.c src/sys/file.h \
+	src/sys/heap.c src/sys/heap.h \
+	src/sys/pages.c src/sys/pages.h \
+	src/sys/process.c src/sys/process.h \
+	src/sys/thread.c src/sys/thread.h
 
 include src/nn/local.mk
 
@@ -46,12 +53,6 @@ cnocrd_SOURCES = \
 
 noinst_LIBRARIES += libocr.a
 libocr_a_SOURCES = \
-	src/base/cpus.c src/base/cpus.h \
-	src/base/cursor.h \
-	src/base/log.c src/base/log.h \
-	src/base/option_types.c \
-	src/base/options.c src/base/options.h \
-	src/cli/args.c src/cli/args.h \
 	src/codec/bmp.c \
 	src/codec/decode.c src/codec/decode.h \
 	src/codec/encode.c src/codec/encode.h \
@@ -80,7 +81,7 @@ libocr_a_SOURCES = \
 	src/daemon/service/config.c \
 	src/daemon/service/job.h \
 	src/daemon/service/listeners.c src/daemon/service/listeners.h \
-	src/daemon/service/memory.c src/daemon/service/memory.h \
+	src/daemon/service/log.c src/daemon/service/log.h \
 	src/daemon/service/metrics.c src/daemon/service/metrics.h \
 	src/daemon/service/queue.c src/daemon/service/queue.h \
 	src/daemon/service/report.h \
@@ -126,7 +127,10 @@ libocr_a_SOURCES = \
 	src/text/evidence.c src/text/evidence.h \
 	src/text/lookalike.c src/text/lookalike.h \
 	src/text/pattern.c src/text/pattern.h \
-	src/text/viterbi.c src/text/viterbi.h
+	src/text/viterbi.c src/text/viterbi.h \
+	src/base/option_types.c \
+	src/base/options.c src/base/options.h \
+	src/cli/args.c src/cli/args.h
 
 # Files that are built into the program, as lists of byte values.
 EXTRA_DIST += src/daemon/http/openapi.json src/daemon/http/page.html

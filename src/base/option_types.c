@@ -219,19 +219,7 @@ static int parse_item(const struct option_spec *spec, const char *text, void *fi
         return 0;
     if (spec->max > 0 && list->count >= (size_t)spec->max)
         return fail(e, ERR_TOO_LARGE, "more than the limit of %.0f items", spec->max);
-    if ((list->count & (list->count - 1)) == 0) { /* it is full at each power of two */
-        const char **items = pool_alloc(pool, MAX(2 * list->count, 1), sizeof *items);
-        if (!items)
-            return fail_no_memory(e);
-        for (size_t i = 0; i < list->count; i++)
-            items[i] = list->items[i];
-        list->items = items;
-    }
-    const char *copy = pool_strdup(pool, text);
-    if (!copy)
-        return fail_no_memory(e);
-    list->items[list->count++] = copy;
-    return 0;
+    return text_list_add(list, text, pool) ? 0 : fail_no_memory(e);
 }
 
 static json_t *texts_schema(const struct option_spec *spec)

@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "base/pool.h"
+#include "base/text_list.h"
 
 /* A table is an array of these, at most 64, ended by {0}. */
 struct option_spec {
@@ -21,11 +21,6 @@ struct option_spec {
     const char *help;         /* whole sentences */
 };
 #define OPTION_FIELD(type, field) .name = #field, .offset = offsetof(type, field)
-
-struct text_list {
-    const char **items;
-    size_t count;
-};
 
 /* One source of values, such as a query string or a config file, being stored in one struct.
  * Make a new one for each source: within a source a repeated key adds to a list, and a later

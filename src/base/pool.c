@@ -11,6 +11,7 @@ enum { SHARED_BLOCK_BYTES = 16 * 1024 };
 
 struct pool_block {
     struct pool_block *next;
+    void *memory; /* from malloc, in which the block starts on a cache line */
     size_t used, size;
     alignas(CACHE_LINE) char data[];
 };
@@ -22,9 +23,11 @@ static struct pool_block *add_block(struct pool *pool, size_t bytes)
         pool->reached_limit = true;
         return NULL;
     }
-    struct pool_block *block = aligned_alloc(CACHE_LINE, sizeof *block + size);
-    if (!block)
+    char *memory = malloc(sizeof(struct pool_block) + size + CACHE_LINE - 1);
+    if (!memory)
         return NULL;
+    struct pool_block *block = (struct pool_block *)(memory + -(uintptr_t)memory % CACHE_LINE);
+    block->memory = memory;
     /* A block that one allocation fills goes second, so that the first keeps serving. */
     struct pool_block **link =
         pool->blocks && bytes >= SHARED_BLOCK_BYTES ? &pool->blocks->next : &pool->blocks;
@@ -73,7 +76,7 @@ void pool_free(struct pool *pool)
 {
     for (struct pool_block *block = pool->blocks, *next; block; block = next) {
         next = block->next;
-        free(block);
+        free(block->memory);
     }
     *pool = (struct pool){0};
 }

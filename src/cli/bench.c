@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "cli/args.h"
 #include "model/model.h"
 #include "nn/kernels/kernels.h"
+#include "sys/clock.h"
 
 extern const struct command command_bench;
 

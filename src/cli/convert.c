@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "cli/args.h"
 #include "nn/exec/runner.h"
 #include "nn/mxnet/checkpoint.h"
 #include "nn/onnx/read.h"
 #include "nn/onnx/write.h"
+#include "sys/file.h"
 
 extern const struct command command_convert;
 

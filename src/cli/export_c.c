@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/file.h"
 #include "cli/args.h"
 #include "nn/export/export.h"
 #include "nn/onnx/read.h"
+#include "sys/file.h"
 
 extern const struct command command_export_c;
 

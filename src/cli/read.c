@@ -4,14 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/cpus.h"
-#include "base/file.h"
 #include "cli/args.h"
 #include "cli/models.h"
 #include "model/catalog.h"
 #include "ocr/recognise.h"
 #include "ocr/reply.h"
+#include "sys/clock.h"
+#include "sys/cpus.h"
+#include "sys/file.h"
 
 #define FILE_MAX_BYTES (512 * MIB)
 #define PROGRESS_INTERVAL 0.1

@@ -2,14 +2,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "base/file.h"
 #include "cli/args.h"
 #include "nn/exec/passes.h"
 #include "nn/exec/runner.h"
 #include "nn/graph/npy.h"
 #include "nn/onnx/read.h"
 #include "nn/ops/manual.h"
+#include "sys/clock.h"
+#include "sys/file.h"
 
 extern const struct command command_run;
 

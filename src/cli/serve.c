@@ -6,13 +6,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
 #include "cli/args.h"
 #include "daemon/http/server.h"
-#include "daemon/service/memory.h"
 #include "daemon/service/systemd.h"
 #include "daemon/zerorpc/server.h"
+#include "sys/clock.h"
+#include "sys/file.h"
+#include "sys/heap.h"
 
 #define DEFAULT_CONFIG SYSCONFDIR "/cnocrd.conf"
 
@@ -174,7 +174,7 @@ static void reload(struct daemon *d)
     struct error e;
     struct setup *setup = load_again(d, &e);
     service_reload(d->service, setup);
-    memory_trim();
+    heap_trim();
     if (setup) {
         describe_setup(d, LEVEL_DEBUG);
         log_info("reloaded the settings and %zu models", setup->catalog.count);
@@ -233,7 +233,7 @@ static int start(struct daemon *d, struct settings *settings, struct error *e)
         return -1;
     }
     struct setup *setup = setup_new(settings, e);
-    memory_settle();
+    heap_settle();
     d->service = setup ? service_new(setup, e) : NULL;
     if (!d->service)
         return -1;
@@ -289,7 +289,7 @@ static int run(struct daemon *d, struct settings *settings, struct error *e)
 
 static int serve(int argc, char **argv, struct error *e)
 {
-    memory_prepare();
+    heap_prepare();
     struct daemon daemon = {.argc = argc, .argv = argv};
     struct settings settings;
     struct flags flags = {0};

@@ -5,32 +5,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/file.h"
 #include "nn/mxnet/checkpoint.h"
 #include "nn/onnx/read.h"
+#include "sys/file.h"
 
 #define LABEL_FILE_MAX_BYTES (16 * MIB)
 
 enum { PROBE_COLUMNS = 64 };
 
-struct path {
-    char text[PATH_MAX + sizeof MODEL_LABEL_FILE];
-};
-
-static struct path path_in(const char *folder, const char *file)
-{
-    struct path path;
-    snprintf(path.text, sizeof path.text, "%.*s/%s", PATH_MAX - 1, folder, file);
-    return path;
-}
-
-/* A dangling link counts, so that it is reported rather than passed over. */
 static bool has_onnx(const char *folder)
 {
-    struct stat status;
-    return lstat(path_in(folder, MODEL_FILE).text, &status) == 0;
+    return file_exists(path_join(folder, MODEL_FILE).text);
 }
 
 bool model_folder_has_weights(const char *folder)
@@ -147,7 +133,7 @@ static int check_network(struct model *model, int *classes, struct error *e)
 static int load_network(struct model *model, const struct network_options *options, int *classes,
                         struct error *e)
 {
-    struct path path = path_in(model->folder, MODEL_FILE);
+    struct path path = path_join(model->folder, MODEL_FILE);
     bool is_onnx = has_onnx(model->folder) || !mxnet_folder_has_checkpoint(model->folder);
     struct graph *graph =
         is_onnx ? onnx_read_file(path.text, e) : mxnet_read_folder(model->folder, -1, e);
@@ -163,7 +149,7 @@ static int load_network(struct model *model, const struct network_options *optio
 
 static int load_labels(struct model *model, int classes, struct error *e)
 {
-    struct path path = path_in(model->folder, MODEL_LABEL_FILE);
+    struct path path = path_join(model->folder, MODEL_LABEL_FILE);
     struct buffer file;
     if (file_read(path.text, LABEL_FILE_MAX_BYTES, &file, e) < 0)
         return -1;
@@ -189,7 +175,8 @@ static int set_names(struct model *model, const char *folder, struct error *e)
     const char *slash = strrchr(model->folder, '/');
     model->name = slash ? slash + 1 : model->folder;
     char real[PATH_MAX];
-    if (model->name[strspn(model->name, ".")] == '\0' && realpath(folder, real)) /* "." or ".." */
+    if (model->name[strspn(model->name, ".")] == '\0' &&
+        file_resolve(folder, real)) /* "." or ".." */
         model->name = pool_strdup(&model->pool, strrchr(real, '/') + 1);
     return model->name ? 0 : fail_no_memory(e);
 }

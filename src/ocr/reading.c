@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "codec/encode.h"
 #include "image/lines.h"
 #include "image/resize.h"
+#include "sys/clock.h"
 #include "text/choices.h"
 
 _Static_assert((int)LINE_HEIGHT == (int)MODEL_HEIGHT, "lines are scaled for the model");

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "codec/decode.h"
 #include "ocr/reading.h"
+#include "sys/clock.h"
 #include "text/choices.h"
 
 #define SURE_SCORE 0.9F

@@ -11,8 +11,8 @@
 #include <cmocka.h>
 #undef fail
 
-#include "base/cpus.h"
-#include "base/file.h"
+#include "sys/cpus.h"
+#include "sys/file.h"
 
 static char mount[] = "/tmp/cnocrd-cgroups-XXXXXX";
 

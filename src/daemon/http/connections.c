@@ -9,8 +9,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "daemon/http/routes.h"
+#include "sys/clock.h"
 
 enum { MAX_LINGERING = 128, SPARE_DESCRIPTORS = MAX_LINGERING + 128 };
 

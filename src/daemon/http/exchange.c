@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
-#include "base/clock.h"
 #include "daemon/http/reading.h"
 #include "daemon/http/routes.h"
+#include "sys/clock.h"
 
 /* Holds the request line and headers: room for an alphabet of 6,000 percent-encoded hanzi. */
 #define CONNECTION_MEMORY (96 * KIB)

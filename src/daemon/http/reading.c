@@ -1,9 +1,9 @@
 #include "daemon/http/reading.h"
 
-#include "base/clock.h"
 #include "image/image.h"
 #include "ocr/recognise.h"
 #include "ocr/reply.h"
+#include "sys/clock.h"
 
 struct batch {
     struct image shared;

@@ -9,8 +9,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "daemon/http/exchange.h"
+#include "sys/clock.h"
 
 enum { EVENTS_PER_TURN = 32, ACCEPTS_PER_TURN = 32 };
 

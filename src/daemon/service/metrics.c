@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/utf8.h"
+#include "sys/file.h"
 
 #define STAGE_METRIC "cnocrd_stage_duration_seconds"
 #define REQUEST_METRIC "cnocrd_request_duration_seconds"

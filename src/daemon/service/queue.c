@@ -1,11 +1,11 @@
 #include "daemon/service/queue.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "daemon/service/memory.h"
+#include "sys/clock.h"
+#include "sys/heap.h"
+#include "sys/thread.h"
 
 enum { TRIM_AFTER_IDLE_SECONDS = 1 };
 
@@ -153,10 +153,8 @@ static void take_turn(struct worker *worker, struct job *job, double now)
 /* Returns whether the worker is still idle. */
 static bool wait_a_while(struct worker *worker)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += TRIM_AFTER_IDLE_SECONDS;
-    while (worker->idle && pthread_cond_timedwait(&worker->wake, &worker->queue->lock, &until) == 0)
+    double until = clock_seconds() + TRIM_AFTER_IDLE_SECONDS;
+    while (worker->idle && thread_cond_wait_until(&worker->wake, &worker->queue->lock, until))
         continue;
     return worker->idle;
 }
@@ -164,7 +162,7 @@ static bool wait_a_while(struct worker *worker)
 static void trim_heap(struct queue *q)
 {
     pthread_mutex_unlock(&q->lock);
-    memory_trim();
+    heap_trim();
     pthread_mutex_lock(&q->lock);
 }
 
@@ -188,7 +186,7 @@ static void rest(struct worker *worker)
     worker->next_idle = q->idle;
     q->idle = worker;
 
-    if (q->unfinished == 0 && memory_has_swollen())
+    if (q->unfinished == 0 && heap_has_swollen())
         trim_heap(q);
     if (wait_a_while(worker)) {
         if (q->idle != worker)
@@ -224,11 +222,7 @@ static int start_worker(struct queue *q, struct worker *worker, struct error *e)
     *worker = (struct worker){.queue = q, .runner = runner_new()};
     if (!worker->runner)
         return fail_no_memory(e);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&worker->wake, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    thread_cond_init(&worker->wake);
     int code = pthread_create(&worker->thread, NULL, work, worker);
     if (code != 0) {
         runner_free(worker->runner);

@@ -1,12 +1,12 @@
 #include "daemon/service/service.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-#include "base/cpus.h"
 #include "daemon/service/metrics.h"
 #include "daemon/service/queue.h"
 #include "ocr/reply.h"
+#include "sys/cpus.h"
+#include "sys/thread.h"
 
 struct service {
     pthread_mutex_t setup_lock;

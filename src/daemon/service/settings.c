@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "daemon/service/address.h"
+#include "sys/file.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:8501"
 #define VARIABLE_PREFIX "CNOCRD_"

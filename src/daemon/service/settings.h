@@ -2,7 +2,7 @@
  * under one name; flags beat variables, which beat the file. */
 #pragma once
 
-#include "base/log.h"
+#include "daemon/service/log.h"
 #include "nn/exec/network.h"
 #include "ocr/request.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/service/memory.h"
+#include "sys/heap.h"
 
 /* The built-in default may be absent, but one that the operator chose is a mistake if it is. */
 static int check_default_model(const struct setup *setup, struct error *e)
@@ -45,7 +45,7 @@ void setup_release(struct setup *setup)
     catalog_free(&setup->catalog);
     settings_free(&setup->settings);
     free(setup);
-    memory_trim();
+    heap_trim();
 }
 
 const struct model *setup_model(const struct setup *setup, const char *name, struct error *e)

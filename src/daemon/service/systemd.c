@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "daemon/service/log.h"
 
 void systemd_notify(const char *format, ...)
 {

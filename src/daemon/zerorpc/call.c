@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/utf8.h"
 #include "daemon/zerorpc/reading.h"
+#include "sys/clock.h"
 
 #define SERVER_NAME "OCRServer"
 

@@ -1,8 +1,8 @@
 #include "daemon/zerorpc/reading.h"
 
-#include "base/clock.h"
 #include "daemon/zerorpc/pickle.h"
 #include "ocr/recognise.h"
+#include "sys/clock.h"
 
 /* Of one image, or of one line of a page. */
 struct outcome {

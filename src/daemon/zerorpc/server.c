@@ -10,9 +10,9 @@
 #include <unistd.h>
 #include <zmq.h>
 
-#include "base/clock.h"
 #include "daemon/zerorpc/call.h"
 #include "daemon/zerorpc/endpoint.h"
+#include "sys/clock.h"
 
 enum { MAX_OPEN_CALLS = 1024 };
 

@@ -1,7 +1,7 @@
 #include "nn/exec/plan.h"
 
-#include "base/clock.h"
 #include "nn/exec/strips.h"
+#include "sys/clock.h"
 
 static int start_values(struct plan *plan, const struct tensor *inputs, struct error *e)
 {

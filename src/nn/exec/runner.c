@@ -1,23 +1,20 @@
 #include "nn/exec/runner.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 
 #include "nn/exec/strips.h"
+#include "sys/pages.h"
 
 /* What an arena keeps between runs: enough for ordinary lines; and more, while long ones keep
  * coming, since zeroing the pages anew would cost each of them a few percent. */
 #define KEPT_BYTES (4 * MIB)
 #define KEPT_FOR_LONG_LINES (8 * MIB)
-#define HUGE_PAGE (2 * MIB)
 
 struct runner {
     struct plan plan;
     bool timed;
-    char *mapping, *arena; /* the arena starts on a huge page, somewhere in the mapping */
-    size_t arena_bytes, touched_bytes;
+    struct pages arena;
+    size_t touched_bytes;
     unsigned long_line_streak;
 };
 
@@ -26,37 +23,21 @@ struct runner *runner_new(void)
     return calloc(1, sizeof(struct runner));
 }
 
-static void unmap_arena(struct runner *r)
-{
-    if (r->mapping)
-        munmap(r->mapping, r->arena_bytes + HUGE_PAGE);
-    r->mapping = r->arena = NULL;
-    r->arena_bytes = r->touched_bytes = 0;
-}
-
 void runner_free(struct runner *r)
 {
     if (!r)
         return;
     plan_free(&r->plan);
-    unmap_arena(r);
+    pages_unmap(&r->arena);
     free(r);
 }
 
 static int reserve_arena(struct runner *r, size_t bytes, struct error *e)
 {
-    if (!r->arena || bytes > r->arena_bytes) {
-        unmap_arena(r);
-        size_t size = round_up(MAX(bytes, KEPT_FOR_LONG_LINES), HUGE_PAGE);
-        void *mapping = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (mapping == MAP_FAILED)
-            return fail(e, ERR_NO_MEMORY, "cannot get %zu MiB: %s", size / MIB, strerror(errno));
-        r->mapping = mapping;
-        r->arena = r->mapping + -(uintptr_t)mapping % HUGE_PAGE;
-        r->arena_bytes = size;
-        /* Fewer faults and TLB misses; where the system refuses, it is merely slower. */
-        madvise(r->arena, size, MADV_HUGEPAGE);
+    if (!r->arena.start || bytes > r->arena.bytes) {
+        r->touched_bytes = 0;
+        if (pages_map(&r->arena, MAX(bytes, KEPT_FOR_LONG_LINES), e) < 0)
+            return -1;
     }
     r->touched_bytes = MAX(r->touched_bytes, bytes);
     r->long_line_streak = bytes > KEPT_BYTES ? r->long_line_streak + 1 : 0;
@@ -68,7 +49,7 @@ void runner_trim(struct runner *r)
     size_t kept = r->long_line_streak > 1 ? KEPT_FOR_LONG_LINES : KEPT_BYTES;
     if (r->touched_bytes <= kept)
         return;
-    madvise(r->arena + kept, r->arena_bytes - kept, MADV_DONTNEED);
+    pages_discard(&r->arena, kept);
     r->touched_bytes = kept;
 }
 
@@ -79,7 +60,7 @@ static void locate(const struct runner *r, const struct tensor *inputs, struct v
         if (!view->type || view->data)
             continue;
         const struct block *block = &r->plan.blocks[view->block];
-        char *start = block->input < 0 ? r->arena + block->offset : inputs[block->input].data;
+        char *start = block->input < 0 ? r->arena.start + block->offset : inputs[block->input].data;
         view->data = start + view->offset * (ptrdiff_t)dtype_size(view->type);
     }
 }
@@ -92,11 +73,11 @@ static void run_plan(struct runner *r, const struct tensor *inputs)
         locate(r, inputs, t->task.in, t->task.input_count);
         locate(r, inputs, t->task.out, t->task.output_count);
         size_t scratch = t->scratch_block == NO_BLOCK ? 0 : plan->blocks[t->scratch_block].offset;
-        t->task.scratch = (float *)(r->arena + scratch);
+        t->task.scratch = (float *)(r->arena.start + scratch);
     }
     for (struct plan_task *t = plan->tasks; t < end; t += MAX(t->chain_length, 1)) {
         if (t->chain_length)
-            strips_run(plan, t, r->arena);
+            strips_run(plan, t, r->arena.start);
         else
             plan_run_task(plan, t, &t->task);
     }

@@ -1,10 +1,12 @@
 #include "nn/kernels/blas.h"
 
-#include <dlfcn.h>
 #include <math.h>
-#include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "sys/process.h"
+#include "sys/thread.h"
+
+#define OPENBLAS "libopenblas.so.0"
 
 enum { CBLAS_ROW_MAJOR = 101, CBLAS_NO_TRANSPOSE = 111 };
 enum { GATHER_ROWS = 48, GATHER_DEPTH = 256 };
@@ -77,15 +79,16 @@ static void blas_gemm(const struct gemm *g)
  * otherwise, and because most machines never need its 36 MB. */
 static void load(void)
 {
-    setenv("OPENBLAS_NUM_THREADS", "1", 1);
-    setenv("OMP_NUM_THREADS", "1", 1);
-    void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-    int (*parallel)(void) = library ? (int (*)(void))dlsym(library, "openblas_get_parallel") : NULL;
+    process_set_variable("OPENBLAS_NUM_THREADS", "1");
+    process_set_variable("OMP_NUM_THREADS", "1");
+    const char *why = "";
+    int (*parallel)(void) =
+        (int (*)(void))process_load_symbol(OPENBLAS, "openblas_get_parallel", &why);
     if (parallel)
-        *(void **)&blas.sgemm = dlsym(library, "cblas_sgemm");
+        *(void **)&blas.sgemm = process_load_symbol(OPENBLAS, "cblas_sgemm", &why);
     if (!blas.sgemm || !parallel) {
         error_format(&blas.error, ERR_SYSTEM, "cannot load OpenBLAS (install libopenblas0): %s",
-                     dlerror());
+                     why);
         return;
     }
     /* Debian's serial build gives wrong results when two threads call it at once. */

@@ -1,15 +1,13 @@
 #include "nn/mxnet/checkpoint.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/utf8.h"
 #include "nn/mxnet/translate.h"
+#include "sys/file.h"
 
 #define SYMBOL_SUFFIX "-symbol.json"
 #define PARAMS_SUFFIX ".params"
@@ -29,26 +27,27 @@ static bool has_suffix(const char *name, const char *suffix)
 
 bool mxnet_folder_has_checkpoint(const char *folder)
 {
-    DIR *dir = opendir(folder);
-    if (!dir)
-        return false;
+    struct pool pool = {0};
+    struct text_list files;
+    struct error ignored;
     bool found = false;
-    for (const struct dirent *entry; !found && (entry = readdir(dir));)
+    file_list_folder(folder, &files, &pool, &ignored);
+    for (size_t i = 0; i < files.count && !found; i++)
         found =
-            has_suffix(entry->d_name, SYMBOL_SUFFIX) || has_suffix(entry->d_name, PARAMS_SUFFIX);
-    closedir(dir);
+            has_suffix(files.items[i], SYMBOL_SUFFIX) || has_suffix(files.items[i], PARAMS_SUFFIX);
+    pool_free(&pool);
     return found;
 }
 
-static int find_symbol(DIR *dir, struct file_names *names, struct error *e)
+static int find_symbol(const struct text_list *files, struct file_names *names, struct error *e)
 {
-    for (const struct dirent *entry; (entry = readdir(dir));) {
-        if (!has_suffix(entry->d_name, SYMBOL_SUFFIX))
+    for (size_t i = 0; i < files->count; i++) {
+        if (!has_suffix(files->items[i], SYMBOL_SUFFIX))
             continue;
         if (names->symbol[0])
             return fail(e, ERR_BAD_MODEL, "it holds both %s and %s; give each a folder of its own",
-                        names->symbol, entry->d_name);
-        snprintf(names->symbol, sizeof names->symbol, "%s", entry->d_name);
+                        names->symbol, files->items[i]);
+        snprintf(names->symbol, sizeof names->symbol, "%s", files->items[i]);
     }
     if (!names->symbol[0])
         return fail(e, ERR_BAD_MODEL,
@@ -69,15 +68,15 @@ static long epoch_of(const char *name, const char *prefix, size_t prefix_length)
     return strtol(number, NULL, 10);
 }
 
-static int find_params(DIR *dir, int wanted, struct file_names *names, struct error *e)
+static int find_params(const struct text_list *files, int wanted, struct file_names *names,
+                       struct error *e)
 {
     size_t prefix_length = strlen(names->symbol) - strlen(SYMBOL_SUFFIX);
     long highest = -1;
-    rewinddir(dir);
-    for (const struct dirent *entry; (entry = readdir(dir));) {
-        long epoch = epoch_of(entry->d_name, names->symbol, prefix_length);
+    for (size_t i = 0; i < files->count; i++) {
+        long epoch = epoch_of(files->items[i], names->symbol, prefix_length);
         if (wanted < 0 ? epoch > highest : epoch == wanted)
-            snprintf(names->params, sizeof names->params, "%s", entry->d_name);
+            snprintf(names->params, sizeof names->params, "%s", files->items[i]);
         highest = MAX(highest, epoch);
     }
     if (highest < 0)
@@ -90,11 +89,14 @@ static int find_params(DIR *dir, int wanted, struct file_names *names, struct er
 
 static int find_files(const char *folder, int epoch, struct file_names *names, struct error *e)
 {
-    DIR *dir = opendir(folder);
-    if (!dir)
-        return fail(e, ERR_SYSTEM, "%s: %s", folder, strerror(errno));
-    int status = find_symbol(dir, names, e) < 0 ? -1 : find_params(dir, epoch, names, e);
-    closedir(dir);
+    struct pool pool = {0};
+    struct text_list files;
+    if (file_list_folder(folder, &files, &pool, e) < 0) {
+        pool_free(&pool);
+        return -1;
+    }
+    int status = find_symbol(&files, names, e) < 0 ? -1 : find_params(&files, epoch, names, e);
+    pool_free(&pool);
     return status < 0 ? fail_in(e, "%s", folder) : 0;
 }
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "nn/onnx/message.h"
+#include "sys/file.h"
 
 /* Resolves names while the graph is built. */
 struct reader {

@@ -1,9 +1,8 @@
-#pragma once
+#include "sys/clock.h"
 
 #include <time.h>
 
-/* Seconds since some fixed moment; never steps back. */
-static inline double clock_seconds(void)
+double clock_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -1,4 +1,4 @@
-#include "base/log.h"
+#include "daemon/service/log.h"
 
 #include <errno.h>
 #include <pthread.h>

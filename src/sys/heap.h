@@ -3,11 +3,11 @@
 
 #include <stdbool.h>
 
-/* For a quick start: call it before any thread starts, and memory_settle once the models are
+/* For a quick start: call it before any thread starts, and heap_settle once the models are
  * loaded. */
-void memory_prepare(void);
-void memory_settle(void);
+void heap_prepare(void);
+void heap_settle(void);
 /* Gives free pages back to the system. */
-void memory_trim(void);
+void heap_trim(void);
 /* Whether, since the last trim, it may have taken more than one ordinary request reuses. */
-bool memory_has_swollen(void);
+bool heap_has_swollen(void);

@@ -1,4 +1,4 @@
-#include "daemon/service/memory.h"
+#include "sys/heap.h"
 
 #include <malloc.h>
 #include <stdatomic.h>
@@ -20,7 +20,7 @@ static atomic_long faults_at_trim;
 
 /* A third of the time to load models would go to page faults. So the heap grows once, on huge
  * pages, and each model's file and graph reuse the memory of the last one's. */
-void memory_prepare(void)
+void heap_prepare(void)
 {
     /* With a heap for each thread, each would keep its own largest image. */
     mallopt(M_ARENA_MAX, 1);
@@ -36,7 +36,7 @@ void memory_prepare(void)
         huge_pages = old_end;
 }
 
-void memory_settle(void)
+void heap_settle(void)
 {
     if (huge_pages) /* or the kernel would fill in again what is trimmed */
         madvise(huge_pages, LOADING_HEAP, MADV_NOHUGEPAGE);
@@ -44,7 +44,7 @@ void memory_settle(void)
      * the system as soon as it is freed; left alone, glibc would raise this bound to 32 MiB. */
     mallopt(M_MMAP_THRESHOLD, 4 * MIB);
     mallopt(M_TRIM_THRESHOLD, 8 * MIB);
-    memory_trim();
+    heap_trim();
 }
 
 static long page_faults(void)
@@ -53,33 +53,33 @@ static long page_faults(void)
     return getrusage(RUSAGE_SELF, &usage) == 0 ? usage.ru_minflt : 0;
 }
 
-void memory_trim(void)
+void heap_trim(void)
 {
     malloc_trim(0);
     faults_at_trim = page_faults();
 }
 
 /* malloc cannot tell which of its free pages are resident, but each one took a fault. */
-bool memory_has_swollen(void)
+bool heap_has_swollen(void)
 {
     return (page_faults() - faults_at_trim) * sysconf(_SC_PAGESIZE) > (long)KEPT_BYTES;
 }
 
 #else
 
-void memory_prepare(void)
+void heap_prepare(void)
 {
 }
 
-void memory_settle(void)
+void heap_settle(void)
 {
 }
 
-void memory_trim(void)
+void heap_trim(void)
 {
 }
 
-bool memory_has_swollen(void)
+bool heap_has_swollen(void)
 {
     return false;
 }

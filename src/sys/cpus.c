@@ -1,4 +1,4 @@
-#include "base/cpus.h"
+#include "sys/cpus.h"
 
 #include <limits.h>
 #include <math.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "sys/file.h"
 
 /* Leaves zeros for what is missing or not a number, as "max" is. */
 static void read_numbers(const char *folder, const char *name, double *numbers, int count)

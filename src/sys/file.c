@@ -1,9 +1,10 @@
-#include "base/file.h"
+#include "sys/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -85,4 +86,46 @@ int file_make_folder(const char *path, struct error *e)
             return fail(e, ERR_SYSTEM, "%s: %s", part, strerror(errno));
     }
     return 0;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int file_list_folder(const char *path, struct text_list *names, struct pool *pool, struct error *e)
+{
+    *names = (struct text_list){0};
+    DIR *folder = opendir(path);
+    if (!folder)
+        return fail(e, ERR_SYSTEM, "%s: %s", path, strerror(errno));
+    bool added = true;
+    for (const struct dirent *entry; added && (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            added = text_list_add(names, entry->d_name, pool);
+    closedir(folder);
+    names->count = added ? names->count : 0;
+    if (names->count > 0)
+        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    return added ? 0 : fail_no_memory(e);
+}
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+bool file_resolve(const char *path, char out[PATH_MAX])
+{
+    return realpath(path, out);
+}
+
+struct path path_join(const char *folder, const char *name)
+{
+    struct path path;
+    size_t length = strlen(folder);
+    const char *slash = length > 0 && folder[length - 1] == '/' ? "" : "/";
+    snprintf(path.text, sizeof path.text, "%s%s%s", folder, slash, name);
+    return path;
 }

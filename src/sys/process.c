@@ -1,0 +1,31 @@
+#include "sys/process.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool process_path(char out[PATH_MAX])
+{
+    ssize_t length = readlink("/proc/self/exe", out, PATH_MAX - 1);
+    out[length < 0 ? 0 : length] = '\0';
+    return length > 0;
+}
+
+bool process_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream));
+}
+
+void process_set_variable(const char *name, const char *value)
+{
+    setenv(name, value, 1);
+}
+
+void *process_load_symbol(const char *library, const char *symbol, const char **why)
+{
+    void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    void *found = handle ? dlsym(handle, symbol) : NULL;
+    if (!found)
+        *why = dlerror();
+    return found;
+}

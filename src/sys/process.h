@@ -1,0 +1,17 @@
+/* The running program: where it is, its terminal, its environment and its shared libraries. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Between the folders in a variable such as CNOCRD_MODELS. */
+#define PATH_LIST_SEPARATOR ":"
+
+/* The absolute path of the program's own file. */
+bool process_path(char out[PATH_MAX]);
+bool process_is_terminal(FILE *stream);
+void process_set_variable(const char *name, const char *value);
+
+/* A symbol of a shared library, which is loaded for good. On NULL, `*why` says why. */
+void *process_load_symbol(const char *library, const char *symbol, const char **why);
