@@ -10,15 +10,15 @@
 
 extern const struct command command_export_c;
 
-struct flags {
+struct export_flags {
     const char *shape, *output;
 };
 
 static const struct option_spec flag_table[] = {
-    {OPTION_FIELD(struct flags, shape), .type = &option_text, .max = 200,
+    {OPTION_FIELD(struct export_flags, shape), .type = &option_text, .max = 200,
      .value_name = "1x1x32x120", .help = "The input's shape; needed unless the model fixes it."},
-    {OPTION_FIELD(struct flags, output), .type = &option_path, .flag = 'o', .value_name = "DIR",
-     .help = "Where to write model.h, model.c and check.c; it is created."},
+    {OPTION_FIELD(struct export_flags, output), .type = &option_path, .flag = 'o',
+     .value_name = "DIR", .help = "Where to write model.h, model.c and check.c; it is created."},
     {0},
 };
 
@@ -53,7 +53,7 @@ static int write_into(const char *folder, const char *name, const struct buffer 
     return file_write(path, content, e);
 }
 
-static int export_file(const char *path, const struct flags *flags, struct error *e)
+static int export_file(const char *path, const struct export_flags *flags, struct error *e)
 {
     struct shape shape;
     if (!flags->output)
@@ -78,7 +78,7 @@ static int export_file(const char *path, const struct flags *flags, struct error
 
 static int run(int argc, char **argv, struct error *e)
 {
-    struct flags flags = {0};
+    struct export_flags flags = {0};
     struct args args = {
         .command = &command_export_c,
         .usage = "MODEL.onnx --shape 1x1x32x120 -o DIR",

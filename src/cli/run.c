@@ -13,7 +13,7 @@
 
 extern const struct command command_run;
 
-struct flags {
+struct run_flags {
     const char *output;
     struct text_list disable;
     int repeat;
@@ -21,18 +21,19 @@ struct flags {
 };
 
 static const struct option_spec flag_table[] = {
-    {OPTION_FIELD(struct flags, output), .type = &option_path, .flag = 'o', .value_name = "DIR",
+    {OPTION_FIELD(struct run_flags, output), .type = &option_path, .flag = 'o', .value_name = "DIR",
      .help = "Where to write output_0.npy and so on; it is created."},
-    {OPTION_FIELD(struct flags, disable), .type = &option_texts, .max = 64, .value_name = "PASS",
+    {OPTION_FIELD(struct run_flags, disable), .type = &option_texts, .max = 64,
+     .value_name = "PASS",
      .help = "Switches one of the executor's passes off:" PASS_NAMES " or all."},
-    {OPTION_FIELD(struct flags, repeat), .type = &option_int, .preset = "0", .max = 10000,
+    {OPTION_FIELD(struct run_flags, repeat), .type = &option_int, .preset = "0", .max = 10000,
      .help = "Runs the graph so many more times, and prints the milliseconds that each took."},
-    {OPTION_FIELD(struct flags, operators), .type = &option_bool,
+    {OPTION_FIELD(struct run_flags, operators), .type = &option_bool,
      .help = "Lists the supported operators, and runs nothing."},
     {0},
 };
 
-struct job {
+struct run {
     const char *path;
     struct tensor *inputs, *outputs;
     size_t input_count;
@@ -51,7 +52,7 @@ static int read_input(const char *path, struct tensor *tensor, struct error *e)
     return status < 0 ? fail_in(e, "%s", path) : 0;
 }
 
-static int read_inputs(const struct job *job, struct graph *graph, char **paths, struct error *e)
+static int read_inputs(const struct run *job, struct graph *graph, char **paths, struct error *e)
 {
     if (job->input_count != graph->input_count)
         return fail(e, ERR_BAD_OPTION, "%s takes %zu inputs, not %zu", job->path,
@@ -62,7 +63,7 @@ static int read_inputs(const struct job *job, struct graph *graph, char **paths,
     return network_bind_weights(graph, job->inputs, e) < 0 ? fail_in(e, "%s", job->path) : 0;
 }
 
-static int write_outputs(const struct job *job, const struct graph *graph, const char *folder,
+static int write_outputs(const struct run *job, const struct graph *graph, const char *folder,
                          struct error *e)
 {
     int status = file_make_folder(folder, e);
@@ -78,8 +79,8 @@ static int write_outputs(const struct job *job, const struct graph *graph, const
 }
 
 /* Takes the graph. */
-static int run_graph(const struct job *job, struct graph *graph,
-                     const struct network_options *options, const struct flags *flags,
+static int run_graph(const struct run *job, struct graph *graph,
+                     const struct network_options *options, const struct run_flags *flags,
                      struct error *e)
 {
     struct network *network = network_new(graph, options, e);
@@ -99,15 +100,15 @@ static int run_graph(const struct job *job, struct graph *graph,
     return status;
 }
 
-static int run_files(struct args *args, const struct flags *flags, struct network_options *options,
-                     struct error *e)
+static int run_files(struct args *args, const struct run_flags *flags,
+                     struct network_options *options, struct error *e)
 {
     if (args->operand_count == 0 || !flags->output)
         return fail(e, ERR_BAD_OPTION, "usage: cnocrd run %s", args->usage);
     for (size_t i = 0; i < flags->disable.count; i++)
         if (passes_add(&options->disabled_passes, flags->disable.items[i], e) < 0)
             return -1;
-    struct job job = {args->operands[0], .input_count = args->operand_count - 1};
+    struct run job = {args->operands[0], .input_count = args->operand_count - 1};
     struct graph *graph = onnx_read_file(job.path, e);
     if (!graph)
         return -1;
@@ -140,7 +141,7 @@ static int list_operators(struct error *e)
 
 static int run(int argc, char **argv, struct error *e)
 {
-    struct flags flags = {0};
+    struct run_flags flags = {0};
     struct network_options options = {0};
     struct args args = {
         .command = &command_run,

@@ -28,9 +28,9 @@ libexec_a_SOURCES = \
 	src/nn/kernels/isa.c src/nn/kernels/isa.h \
 	src/nn/kernels/kernels.h \
 	src/nn/kernels/matrix.c src/nn/kernels/matrix.h \
-	src/nn/kernels/winograd.c src/nn/kernels/winograd.h \
+	src/nn/kernels/winograd_weights.c src/nn/kernels/winograd_weights.h \
 	src/nn/onnx/message.c src/nn/onnx/message.h \
-	src/nn/onnx/read.c src/nn/onnx/read.h \
+	src/nn/onnx/parse.c src/nn/onnx/read.h \
 	src/nn/ops/arguments.c src/nn/ops/arguments.h \
 	src/nn/ops/batchnorm.c src/nn/ops/batchnorm.h \
 	src/nn/ops/binary.c src/nn/ops/binary.h \
@@ -43,7 +43,7 @@ libexec_a_SOURCES = \
 	src/nn/ops/manual.c src/nn/ops/manual.h \
 	src/nn/ops/op.h \
 	src/nn/ops/pad.c \
-	src/nn/ops/pool.c \
+	src/nn/ops/pooling.c \
 	src/nn/ops/product.c src/nn/ops/product.h \
 	src/nn/ops/recurrent.c src/nn/ops/recurrent.h \
 	src/nn/ops/recurrent_run.c \
@@ -88,7 +88,7 @@ SIMD_SOURCES = \
 	src/nn/kernels/simd/gemm.c src/nn/kernels/simd/gemm.h \
 	src/nn/kernels/simd/rows.c \
 	src/nn/kernels/simd/sparse.c \
-	src/nn/kernels/simd/table.c \
+	src/nn/kernels/simd/slots.c \
 	src/nn/kernels/simd/tile.h \
 	src/nn/kernels/simd/vec.h \
 	src/nn/kernels/simd/vec_avx2.h \

@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!nul)
         return 0;
     size_t text_size = (size_t)(nul - data);
-    struct symbol symbol = {0};
+    struct mx_symbol symbol = {0};
     struct params params = {0};
     struct graph *graph = NULL;
     struct error e;

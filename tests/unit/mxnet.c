@@ -68,7 +68,7 @@ static struct graph *translate(const char *shape, const char *axes, struct error
         shape, axes);
     for (char *quote = text.data; (quote = strchr(quote, '\''));)
         *quote = '"';
-    struct symbol symbol;
+    struct mx_symbol symbol;
     struct params params;
     assert_int_equal(symbol_read(text.data, text.size, &symbol, e), 0);
     assert_int_equal(params_read(file.data, file.size, &params, e), 0);

@@ -1,7 +1,6 @@
 #include "nn/exec/plan.h"
 
 #include "nn/exec/strips.h"
-#include "sys/clock.h"
 
 static int start_values(struct plan *plan, const struct tensor *inputs, struct error *e)
 {
@@ -99,12 +98,4 @@ void plan_free(struct plan *plan)
 {
     pool_free(&plan->pool);
     *plan = (struct plan){0};
-}
-
-void plan_run_task(const struct plan *plan, struct plan_task *planned, const struct task *task)
-{
-    double start = plan->timed ? clock_seconds() : 0;
-    task->op->run(task);
-    if (plan->timed)
-        planned->seconds += clock_seconds() - start;
 }

@@ -1,6 +1,8 @@
 /* The checks that every operator relies on. */
 #include "nn/exec/plan.h"
 
+#include "sys/clock.h"
+
 int check_input(const struct value *declared, const struct tensor *given, struct error *e)
 {
     const struct tensor *wanted = &declared->tensor;
@@ -82,4 +84,12 @@ int task_infer(struct task *task, struct error *e)
             task->out[i].type = DTYPE_NONE;
     }
     return 0;
+}
+
+void plan_run_task(const struct plan *plan, struct plan_task *planned, const struct task *task)
+{
+    double start = plan->timed ? clock_seconds() : 0;
+    task->op->run(task);
+    if (plan->timed)
+        planned->seconds += clock_seconds() - start;
 }

@@ -5,14 +5,14 @@
 
 #include "base/utf8.h"
 
-struct name {
+struct mx_name {
     char text[160];
 };
 
 /* ONNX wants each name once and MXNet does not, hence the number. */
-static struct name next_name(const struct builder *b, const char *role)
+static struct mx_name next_name(const struct builder *b, const char *role)
 {
-    struct name name;
+    struct mx_name name;
     snprintf(name.text, sizeof name.text, "%.100s%s%s_%zu", b->node->name, *role ? "_" : "", role,
              b->graph->value_count);
     utf8_repair(name.text);
@@ -21,7 +21,7 @@ static struct name next_name(const struct builder *b, const char *role)
 
 static int add_node(struct builder *b, struct node node, const char *role)
 {
-    struct name name = next_name(b, role);
+    struct mx_name name = next_name(b, role);
     int output = graph_add_value(b->graph, name.text, b->e);
     node.name = name.text;
     node.outputs = &output;

@@ -100,7 +100,7 @@ static int find_files(const char *folder, int epoch, struct file_names *names, s
     return status < 0 ? fail_in(e, "%s", folder) : 0;
 }
 
-static int load_symbol(const char *path, struct symbol *symbol, struct error *e)
+static int load_symbol(const char *path, struct mx_symbol *symbol, struct error *e)
 {
     struct buffer text;
     if (file_read(path, MAX_SYMBOL_BYTES, &text, e) < 0)
@@ -129,7 +129,7 @@ struct graph *mxnet_read_folder(const char *folder, int epoch, struct error *e)
     snprintf(symbol_path, sizeof symbol_path, "%s/%s", folder, names.symbol);
     snprintf(params_path, sizeof params_path, "%s/%s", folder, names.params);
 
-    struct symbol symbol = {0};
+    struct mx_symbol symbol = {0};
     struct params params = {0};
     struct graph *graph = NULL;
     if (load_symbol(symbol_path, &symbol, e) == 0 && load_params(params_path, &params, e) == 0) {

@@ -4,7 +4,7 @@
 
 #include "nn/mxnet/operators.h"
 
-struct window {
+struct mx_window {
     struct shape kernel, stride, dilate, pad;
 };
 
@@ -19,9 +19,9 @@ static int read_pair(struct builder *b, const char *key, int64_t least, struct s
 }
 
 /* Also gives the output's shape, with the input's channels. */
-static int read_window(struct builder *b, struct window *w, struct shape *shape)
+static int read_window(struct builder *b, struct mx_window *w, struct shape *shape)
 {
-    *w = (struct window){.stride = {2, {1, 1}}, .dilate = {2, {1, 1}}, .pad = {2, {0, 0}}};
+    *w = (struct mx_window){.stride = {2, {1, 1}}, .dilate = {2, {1, 1}}, .pad = {2, {0, 0}}};
     if (builder_expect_rank(b, b->in[0], 4) < 0 ||
         symbol_expect(b->node, "layout", "NCHW", b->e) < 0 ||
         read_pair(b, "kernel", 1, &w->kernel) < 0 || read_pair(b, "stride", 1, &w->stride) < 0 ||
@@ -55,7 +55,7 @@ static int expect_weights_and_bias(struct builder *b, struct shape weights)
 
 int translate_convolution(struct builder *b)
 {
-    struct window w;
+    struct mx_window w;
     struct shape shape;
     int64_t filters = 0, groups = 1;
     if (read_window(b, &w, &shape) < 0 || symbol_int(b->node, "num_filter", &filters, b->e) < 0 ||
@@ -81,7 +81,7 @@ int translate_convolution(struct builder *b)
 
 int translate_pooling(struct builder *b)
 {
-    struct window w;
+    struct mx_window w;
     struct shape shape;
     bool count_padding = true, average = strcmp(symbol_text(b->node, "pool_type", ""), "avg") == 0;
     if (symbol_expect_false(b->node, "global_pool", b->e) < 0 ||

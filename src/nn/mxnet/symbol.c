@@ -43,7 +43,7 @@ static int read_attributes(const json_t *json, struct symbol_node *node, struct 
     return 0;
 }
 
-static int read_node(const json_t *json, size_t index, struct symbol *symbol, struct error *e)
+static int read_node(const json_t *json, size_t index, struct mx_symbol *symbol, struct error *e)
 {
     struct symbol_node *node = &symbol->nodes[index];
     node->op = json_string_value(json_object_get(json, "op"));
@@ -56,11 +56,11 @@ static int read_node(const json_t *json, size_t index, struct symbol *symbol, st
     return 0;
 }
 
-int symbol_read(const char *text, size_t size, struct symbol *out, struct error *e)
+int symbol_read(const char *text, size_t size, struct mx_symbol *out, struct error *e)
 {
     size_t bom = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     json_error_t problem;
-    *out = (struct symbol){.json = json_loadb(text + bom, size - bom, 0, &problem)};
+    *out = (struct mx_symbol){.json = json_loadb(text + bom, size - bom, 0, &problem)};
     if (!out->json)
         return fail(e, ERR_BAD_MODEL, "line %d is not JSON: %s", problem.line, problem.text);
     const json_t *nodes = json_object_get(out->json, "nodes");
@@ -78,11 +78,11 @@ int symbol_read(const char *text, size_t size, struct symbol *out, struct error 
     return 0;
 }
 
-void symbol_free(struct symbol *symbol)
+void symbol_free(struct mx_symbol *symbol)
 {
     json_decref(symbol->json);
     pool_free(&symbol->pool);
-    *symbol = (struct symbol){0};
+    *symbol = (struct mx_symbol){0};
 }
 
 const char *symbol_text(const struct symbol_node *node, const char *key, const char *absent)

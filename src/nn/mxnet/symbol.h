@@ -17,7 +17,7 @@ struct symbol_node {
     struct symbol_input *inputs; /* always earlier nodes */
 };
 
-struct symbol {
+struct mx_symbol {
     struct symbol_node *nodes;
     size_t count;
     json_t *json;
@@ -25,8 +25,8 @@ struct symbol {
 };
 
 /* Call symbol_free afterwards, also on failure. */
-int symbol_read(const char *text, size_t size, struct symbol *out, struct error *e);
-void symbol_free(struct symbol *symbol);
+int symbol_read(const char *text, size_t size, struct mx_symbol *out, struct error *e);
+void symbol_free(struct mx_symbol *symbol);
 
 /* Attributes are Python values in strings. One that is absent, None or () leaves `*out` as it
  * is, so start from the default. No integer's size exceeds SYMBOL_MAX_INTEGER. */

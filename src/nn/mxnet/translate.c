@@ -97,7 +97,7 @@ static int add_softmax(struct builder *b)
 }
 
 /* The loss and whatever else only training needs are left out. */
-static void mark_needed(const struct symbol *symbol, size_t last, bool *needed)
+static void mark_needed(const struct mx_symbol *symbol, size_t last, bool *needed)
 {
     needed[last] = true;
     for (size_t i = last; i > 0; i--)
@@ -105,7 +105,7 @@ static void mark_needed(const struct symbol *symbol, size_t last, bool *needed)
             needed[symbol->nodes[i].inputs[k].node] = true;
 }
 
-static int translate_nodes(struct builder *b, const struct symbol *symbol,
+static int translate_nodes(struct builder *b, const struct mx_symbol *symbol,
                            const struct params *params)
 {
     size_t last = 0;
@@ -133,7 +133,7 @@ static int translate_nodes(struct builder *b, const struct symbol *symbol,
     return 0;
 }
 
-struct graph *mxnet_translate(const struct symbol *symbol, const struct params *params,
+struct graph *mxnet_translate(const struct mx_symbol *symbol, const struct params *params,
                               struct error *e)
 {
     struct pool pool = {0};

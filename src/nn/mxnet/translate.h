@@ -5,5 +5,5 @@
 #include "nn/mxnet/symbol.h"
 
 /* The nodes from `data` to `pred_fc`, then Softmax. Errors name the node. */
-struct graph *mxnet_translate(const struct symbol *symbol, const struct params *params,
+struct graph *mxnet_translate(const struct mx_symbol *symbol, const struct params *params,
                               struct error *e);

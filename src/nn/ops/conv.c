@@ -1,6 +1,6 @@
 #include "nn/ops/conv.h"
 
-#include "nn/kernels/winograd.h"
+#include "nn/kernels/winograd_weights.h"
 #include "nn/ops/arguments.h"
 #include "nn/ops/table.h"
 

@@ -1,5 +1,5 @@
 /* A 3x3 convolution goes to the Winograd kernel a block of tiles at a time. */
-#include "nn/kernels/winograd.h"
+#include "nn/kernels/winograd_weights.h"
 #include "nn/ops/conv.h"
 
 /* Enough to pay for streaming the weights once, and few enough to stay in cache. */

@@ -2,6 +2,8 @@
  * one run. Everything is checked in prepare and infer, so that run cannot fail. */
 #pragma once
 
+#include <string.h>
+
 #include "nn/graph/graph.h"
 #include "nn/kernels/kernels.h"
 #include "nn/ops/view.h"
@@ -91,6 +93,8 @@ struct op {
     /* NULL if the result is just the view that infer made. */
     void (*run)(const struct task *task);
 };
+
+#define op_is(op, text) (strcmp((op)->name, text) == 0)
 
 /* Names the node in an error. */
 #define fail_at(e, step) fail_in(e, "node '%s' (%s)", (step)->node->name, (step)->node->op)

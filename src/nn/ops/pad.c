@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "nn/ops/arguments.h"
 #include "nn/ops/table.h"
 #include "nn/ops/walk.h"

@@ -1,7 +1,5 @@
 #include "nn/ops/table.h"
 
-#include <string.h>
-
 #include "nn/ops/walk.h"
 
 static const struct op *const families[] = {
@@ -33,11 +31,6 @@ const struct op *op_find(const char *name)
             if (op_is(op, name))
                 return op;
     return NULL;
-}
-
-bool op_is(const struct op *op, const char *name)
-{
-    return strcmp(op->name, name) == 0;
 }
 
 /* The letter after "name:" in the operator's list, or 0. */

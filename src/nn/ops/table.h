@@ -15,6 +15,5 @@ extern const struct op op_copy;
 /* NULL past the last. */
 const struct op *op_at(size_t index);
 const struct op *op_find(const char *name);
-bool op_is(const struct op *op, const char *name);
 /* Checks a node's attributes and its number of inputs against the operator's row. */
 int op_check_node(const struct op *op, const struct node *node, struct error *e);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "nn/kernels/winograd.h"
+#include "nn/kernels/winograd_weights.h"
 #include "unit/exec/support.h"
 
 #define AWKWARD PICK(1, 2, 3, 5, 7, 8, 9, 15, 16, 17, 31, 33, 47, 65)

@@ -21,14 +21,14 @@ struct word {
     uint32_t k, length;
 };
 
-struct block {
+struct masked {
     const struct gemm *g;
     size_t word_count, first_row, rows;
     struct word words[MAX_WORDS];
     uint64_t masks[MAX_MASKS]; /* [rows][word_count]: which elements are not zero */
 };
 
-static bool cut_into_words(struct block *block, const struct gemm *g)
+static bool cut_into_words(struct masked *block, const struct gemm *g)
 {
     const struct windows *w = g->windows;
     size_t taps = w ? w->tap_count : 1, depth = w ? w->tap_depth : g->b->depth;
@@ -62,7 +62,7 @@ INLINE uint64_t nonzero_bits(const float *a, size_t length)
 }
 
 /* Returns the number of elements that are not zero. */
-static size_t find_masks(struct block *block)
+static size_t find_masks(struct masked *block)
 {
     size_t count = 0;
     uint64_t *mask = block->masks;
@@ -96,7 +96,7 @@ INLINE void add_word(vf sums[][TILE_VECTORS], size_t panels, uint64_t mask, cons
 }
 
 /* Adds the words from `first` to `end` into whole panels of c, from `column` on. */
-INLINE void multiply_pass(size_t panels, const struct block *block, size_t column, size_t first,
+INLINE void multiply_pass(size_t panels, const struct masked *block, size_t column, size_t first,
                           size_t end)
 {
     const struct gemm g = *block->g;
@@ -132,7 +132,7 @@ INLINE void multiply_pass(size_t panels, const struct block *block, size_t colum
 }
 
 /* Inlined, it would leave too few registers for its innermost loop. */
-__attribute__((noinline)) static void multiply_block(const struct block *block)
+__attribute__((noinline)) static void multiply_block(const struct masked *block)
 {
     size_t columns = block->g->b->columns / PANEL * PANEL;
     for (size_t column = 0; column < columns; column += ROW_PANELS * PANEL) {
@@ -156,7 +156,7 @@ __attribute__((noinline)) static void multiply_block(const struct block *block)
 
 size_t ISA(gemm_sparse)(const struct gemm *g)
 {
-    struct block block;
+    struct masked block;
     size_t vectors = g->b->columns / PANEL * TILE_VECTORS;
     if (g->rows < MIN_ROWS || vectors < ROW_VECTORS / 2 || !cut_into_words(&block, g))
         return 0;

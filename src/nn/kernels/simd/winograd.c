@@ -1,4 +1,4 @@
-#include "nn/kernels/winograd.h"
+#include "nn/kernels/winograd_weights.h"
 
 #include <math.h>
 
@@ -136,13 +136,13 @@ static void multiply_points(float *products, const float *points, size_t tiles, 
 }
 
 /* The part of a tile's results that is stored, and how. */
-struct extent {
+struct stored {
     size_t height, width, pool_height, pool_width, channels;
 };
 
 /* One vector of a tile's channels, from products to pixels. */
 INLINE void finish_vector(const struct winograd *w, float *out, const float *products, vf bias,
-                          struct extent part)
+                          struct stored part)
 {
     size_t y_stride = w->out_y_stride, x_stride = w->out_x_stride;
     vf low = vf_splat(w->low), half[WINOGRAD_IN][WINOGRAD_OUT], m[WINOGRAD_IN];
@@ -181,8 +181,8 @@ INLINE void finish_vector(const struct winograd *w, float *out, const float *pro
 static void finish_tile(const struct winograd *w, const float *products, size_t y, size_t x,
                         size_t first)
 {
-    const struct extent whole = {WINOGRAD_OUT, WINOGRAD_OUT, 1, 1, LANES};
-    struct extent part = {MIN(WINOGRAD_OUT, w->height - y), MIN(WINOGRAD_OUT, w->width - x),
+    const struct stored whole = {WINOGRAD_OUT, WINOGRAD_OUT, 1, 1, LANES};
+    struct stored part = {MIN(WINOGRAD_OUT, w->height - y), MIN(WINOGRAD_OUT, w->width - x),
                           w->pool_height, w->pool_width, 0};
     float *out = w->out + (y >> (part.pool_height - 1)) * w->out_y_stride +
                  (x >> (part.pool_width - 1)) * w->out_x_stride;

@@ -1,4 +1,4 @@
-#include "nn/kernels/winograd.h"
+#include "nn/kernels/winograd_weights.h"
 
 enum { TAPS = 3 };
 

@@ -9,7 +9,7 @@
 #include "sys/file.h"
 
 /* Resolves names while the graph is built. */
-struct reader {
+struct import {
     struct graph *graph;
     void *names; /* a tsearch tree of struct name */
     struct pool pool;
@@ -36,13 +36,13 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const struct name *)a)->text, ((const struct name *)b)->text);
 }
 
-static int find_value(const struct reader *r, const char *text)
+static int find_value(const struct import *r, const char *text)
 {
     struct name **found = tfind(&(struct name){or_empty(text), 0}, &r->names, compare_names);
     return found ? (*found)->value : NO_VALUE;
 }
 
-static int define_value(struct reader *r, const char *text)
+static int define_value(struct import *r, const char *text)
 {
     if (!text || !*text)
         return fail(r->e, ERR_BAD_MODEL, "a tensor has no name");
@@ -55,7 +55,7 @@ static int define_value(struct reader *r, const char *text)
     return name && tsearch(name, &r->names, compare_names) ? value : fail_no_memory(r->e);
 }
 
-static int read_initializer(struct reader *r, Pb__Tensor *message)
+static int read_initializer(struct import *r, Pb__Tensor *message)
 {
     int value = define_value(r, message->name);
     if (value < 0 || message_take_tensor(message, &r->graph->values[value].tensor, r->e) < 0)
@@ -89,7 +89,7 @@ static int read_declaration(const Pb__ValueInfo *info, struct tensor *tensor, st
     return 0;
 }
 
-static int read_input(struct reader *r, const Pb__ValueInfo *info)
+static int read_input(struct import *r, const Pb__ValueInfo *info)
 {
     int value = find_value(r, info->name);
     if (value != NO_VALUE && r->graph->values[value].tensor.data)
@@ -102,7 +102,7 @@ static int read_input(struct reader *r, const Pb__ValueInfo *info)
     return graph_add_input(r->graph, value, r->e);
 }
 
-static int read_output(struct reader *r, const Pb__ValueInfo *info)
+static int read_output(struct import *r, const Pb__ValueInfo *info)
 {
     int value = find_value(r, info->name);
     if (value == NO_VALUE)
@@ -116,7 +116,7 @@ static int read_output(struct reader *r, const Pb__ValueInfo *info)
 }
 
 /* A tensor in an attribute is moved into the reader's pool. */
-static const struct tensor *read_pooled_tensor(struct reader *r, Pb__Tensor *message)
+static const struct tensor *read_pooled_tensor(struct import *r, Pb__Tensor *message)
 {
     struct tensor tensor;
     if (message_take_tensor(message, &tensor, r->e) < 0)
@@ -131,7 +131,7 @@ static const struct tensor *read_pooled_tensor(struct reader *r, Pb__Tensor *mes
     return NULL;
 }
 
-static int read_attribute(struct reader *r, const Pb__Attribute *message, struct attribute *a)
+static int read_attribute(struct import *r, const Pb__Attribute *message, struct attribute *a)
 {
     *a = (struct attribute){.name = or_empty(message->name), .type = message->type};
     switch (message->type) {
@@ -167,7 +167,7 @@ static int read_attribute(struct reader *r, const Pb__Attribute *message, struct
     }
 }
 
-static int read_connections(struct reader *r, const Pb__Node *message, const struct node *node)
+static int read_connections(struct import *r, const Pb__Node *message, const struct node *node)
 {
     for (size_t i = 0; i < node->input_count; i++) {
         node->inputs[i] = find_value(r, message->input[i]);
@@ -190,7 +190,7 @@ static const char *node_name(const Pb__Node *message)
                                            : "";
 }
 
-static int read_node(struct reader *r, const Pb__Node *message)
+static int read_node(struct import *r, const Pb__Node *message)
 {
     if (!is_standard_domain(message->domain))
         return fail(r->e, ERR_UNSUPPORTED_MODEL, "operators of the domain '%s' are not supported",
@@ -216,7 +216,7 @@ static int read_node(struct reader *r, const Pb__Node *message)
     return graph_add_node(r->graph, &node, r->e);
 }
 
-static int read_graph(struct reader *r, const Pb__Graph *message)
+static int read_graph(struct import *r, const Pb__Graph *message)
 {
     for (size_t i = 0; i < message->n_initializer; i++)
         if (read_initializer(r, message->initializer[i]) < 0)
@@ -234,7 +234,7 @@ static int read_graph(struct reader *r, const Pb__Graph *message)
     return message->n_output > 0 ? 0 : fail(r->e, ERR_BAD_MODEL, "the graph has no output");
 }
 
-static int read_model(struct reader *r, const Pb__Model *model)
+static int read_model(struct import *r, const Pb__Model *model)
 {
     if (!model->graph)
         return fail(r->e, ERR_BAD_MODEL, "not an ONNX model: it holds no graph");
@@ -262,7 +262,7 @@ struct graph *onnx_read(const void *bytes, size_t size, struct error *e)
     Pb__Model *model = message_unpack(&pb__model__descriptor, bytes, size, e);
     if (!model)
         return NULL;
-    struct reader r = {.graph = graph_new(0), .e = e};
+    struct import r = {.graph = graph_new(0), .e = e};
     int status = r.graph ? read_model(&r, model) : fail_no_memory(e);
     tdestroy(r.names, keep);
     pool_free(&r.pool);
