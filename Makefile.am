@@ -1,13 +1,14 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -Isrc -I$(srcdir)/tests \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
-	$(PROTOBUF_CFLAGS) $(DEPS_CFLAGS) $(MSGPACK_CFLAGS) $(CMOCKA_CFLAGS)
+	$(PROTOBUF_CFLAGS) $(CORE_DEPS_CFLAGS) $(DAEMON_DEPS_CFLAGS) $(MSGPACK_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla $(WERROR)
 ARFLAGS = cr
 
 noinst_LIBRARIES = libbase.a
 EXEC_LIBS = $(NN_LIBS) libbase.a $(PROTOBUF_LIBS)
-OCR_LIBS = libocr.a $(EXEC_LIBS) $(DEPS_LIBS) $(MSGPACK_LIBS)
+CORE_LIBS = libcore.a $(EXEC_LIBS) $(CORE_DEPS_LIBS)
+OCR_LIBS = libdaemon.a $(CORE_LIBS) $(DAEMON_DEPS_LIBS) $(MSGPACK_LIBS)
 
 # What a test program links, unless it says otherwise.
 LDADD = $(OCR_LIBS) $(CMOCKA_LIBS)
@@ -51,8 +52,9 @@ cnocrd_SOURCES = \
 	src/cli/run.c \
 	src/cli/serve.c
 
-noinst_LIBRARIES += libocr.a
-libocr_a_SOURCES = \
+# With the networks and libbase.a, all that reads pictures: no HTTP, zerorpc or systemd.
+noinst_LIBRARIES += libcore.a
+libcore_a_SOURCES = \
 	src/codec/bmp.c \
 	src/codec/decode.c src/codec/decode.h \
 	src/codec/encode.c src/codec/encode.h \
@@ -65,71 +67,89 @@ libocr_a_SOURCES = \
 	src/codec/stb.c \
 	src/codec/unfilter.c src/codec/unfilter.h \
 	src/codec/webp.c \
+	src/crop/crop.c src/crop/crop.h \
+	src/image/blobs.c src/image/blobs.h \
+	src/image/image.c src/image/image.h \
+	src/image/letters.c src/image/letters.h \
+	src/image/region.h \
+	src/image/resize.c src/image/resize.h \
+	src/image/transparency.c src/image/transparency.h \
+	src/ink/bands.c src/ink/bands.h \
+	src/ink/blank.c src/ink/blank.h \
+	src/ink/clutter.c src/ink/clutter.h \
+	src/ink/discover.c src/ink/discover.h \
+	src/ink/framing.c src/ink/framing.h \
+	src/ink/histogram.c src/ink/histogram.h \
+	src/ink/levels.c src/ink/levels.h \
+	src/ink/panels.c src/ink/panels.h \
+	src/ink/shades.c src/ink/shades.h \
+	src/ink/straighten.c src/ink/straighten.h \
+	src/locate/locators.h \
+	src/locate/regions.c src/locate/regions.h \
+	src/locate/scene.c src/locate/scene.h \
+	src/locate/text_rows.c \
+	src/locate/upstream.c \
+	src/locate/whole.c \
+	src/model/catalog.c src/model/catalog.h \
+	src/model/frames.c src/model/frames.h \
+	src/model/labels.c src/model/labels.h \
+	src/model/loader.c src/model/loader.h \
+	src/model/lookalike.c src/model/lookalike.h \
+	src/model/model.c src/model/model.h \
+	src/model/spec.c src/model/spec.h \
+	src/ocr/batch.c src/ocr/batch.h \
+	src/ocr/bounds.h \
+	src/ocr/job.h \
+	src/ocr/pipeline.c src/ocr/pipeline.h \
+	src/ocr/queue.c src/ocr/queue.h \
+	src/ocr/recognise.c src/ocr/recognise.h \
+	src/ocr/reply.c src/ocr/reply.h \
+	src/ocr/request.c src/ocr/request.h \
+	src/ocr/review.c src/ocr/review.h \
+	src/ocr/transcript.c src/ocr/transcript.h \
+	src/text/charset.c src/text/charset.h \
+	src/text/choices.c src/text/choices.h \
+	src/text/ctc.c src/text/ctc.h \
+	src/text/decoder.c src/text/decoder.h \
+	src/text/evidence.c src/text/evidence.h \
+	src/text/pattern.c src/text/pattern.h \
+	src/text/result.h \
+	src/text/viterbi.c src/text/viterbi.h \
+	src/base/option_types.c \
+	src/base/options.c src/base/options.h
+
+noinst_LIBRARIES += libdaemon.a
+libdaemon_a_SOURCES = \
 	src/daemon/http/base64.c src/daemon/http/base64.h \
 	src/daemon/http/call.h \
 	src/daemon/http/connections.c src/daemon/http/connections.h \
 	src/daemon/http/exchange.c src/daemon/http/exchange.h \
 	src/daemon/http/json.c src/daemon/http/json.h \
 	src/daemon/http/multipart.c src/daemon/http/multipart.h \
+	src/daemon/http/ocr_routes.c src/daemon/http/ocr_routes.h \
 	src/daemon/http/openapi.c src/daemon/http/openapi.h \
 	src/daemon/http/page.c src/daemon/http/page.h \
-	src/daemon/http/reading.c src/daemon/http/reading.h \
-	src/daemon/http/request.c src/daemon/http/request.h \
 	src/daemon/http/routes.c src/daemon/http/routes.h \
 	src/daemon/http/server.c src/daemon/http/server.h \
+	src/daemon/http/upload.c src/daemon/http/upload.h \
 	src/daemon/service/address.c src/daemon/service/address.h \
 	src/daemon/service/config.c \
-	src/daemon/service/job.h \
 	src/daemon/service/listeners.c src/daemon/service/listeners.h \
 	src/daemon/service/log.c src/daemon/service/log.h \
 	src/daemon/service/metrics.c src/daemon/service/metrics.h \
-	src/daemon/service/queue.c src/daemon/service/queue.h \
-	src/daemon/service/report.h \
+	src/daemon/service/report.c src/daemon/service/report.h \
 	src/daemon/service/service.c src/daemon/service/service.h \
 	src/daemon/service/settings.c src/daemon/service/settings.h \
 	src/daemon/service/setup.c src/daemon/service/setup.h \
 	src/daemon/service/systemd.c src/daemon/service/systemd.h \
 	src/daemon/zerorpc/alphabets.c src/daemon/zerorpc/alphabets.h \
-	src/daemon/zerorpc/call.c src/daemon/zerorpc/call.h \
 	src/daemon/zerorpc/endpoint.c src/daemon/zerorpc/endpoint.h \
 	src/daemon/zerorpc/event.c src/daemon/zerorpc/event.h \
+	src/daemon/zerorpc/methods.c src/daemon/zerorpc/methods.h \
 	src/daemon/zerorpc/pickle.c src/daemon/zerorpc/pickle.h \
-	src/daemon/zerorpc/reading.c src/daemon/zerorpc/reading.h \
-	src/daemon/zerorpc/server.c src/daemon/zerorpc/server.h \
-	src/image/blank.c src/image/blank.h \
-	src/image/blobs.c src/image/blobs.h \
-	src/image/clutter.c src/image/clutter.h \
-	src/image/discover.c src/image/discover.h \
-	src/image/framing.c src/image/framing.h \
-	src/image/histogram.c src/image/histogram.h \
-	src/image/image.c src/image/image.h \
-	src/image/layout.c src/image/layout.h \
-	src/image/letters.c src/image/letters.h \
-	src/image/levels.c src/image/levels.h \
-	src/image/lines.c src/image/lines.h \
-	src/image/panels.c src/image/panels.h \
-	src/image/resize.c src/image/resize.h \
-	src/image/shades.c src/image/shades.h \
-	src/image/straighten.c src/image/straighten.h \
-	src/image/transparency.c src/image/transparency.h \
-	src/model/catalog.c src/model/catalog.h \
-	src/model/labels.c src/model/labels.h \
-	src/model/model.c src/model/model.h \
-	src/ocr/reading.c src/ocr/reading.h \
-	src/ocr/recognise.c src/ocr/recognise.h \
-	src/ocr/reply.c src/ocr/reply.h \
-	src/ocr/request.c src/ocr/request.h \
-	src/ocr/result.h \
-	src/text/charset.c src/text/charset.h \
-	src/text/choices.c src/text/choices.h \
-	src/text/ctc.c src/text/ctc.h \
-	src/text/decoder.c src/text/decoder.h \
-	src/text/evidence.c src/text/evidence.h \
-	src/text/lookalike.c src/text/lookalike.h \
-	src/text/pattern.c src/text/pattern.h \
-	src/text/viterbi.c src/text/viterbi.h \
-	src/base/option_types.c \
-	src/base/options.c src/base/options.h \
+	src/daemon/zerorpc/recognition.c src/daemon/zerorpc/recognition.h \
+	src/daemon/zerorpc/router.c src/daemon/zerorpc/router.h \
+	src/daemon/zerorpc/rpc_call.c src/daemon/zerorpc/rpc_call.h \
 	src/cli/args.c src/cli/args.h
 
 # Files that are built into the program, as lists of byte values.
@@ -146,6 +166,7 @@ src/daemon/http/page.html.inc: src/daemon/http/page.html
 ## Its tests
 
 check_PROGRAMS += \
+	tests/unit/batch \
 	tests/unit/bodies \
 	tests/unit/choices \
 	tests/unit/cpus \
@@ -157,9 +178,11 @@ check_PROGRAMS += \
 	tests/unit/queue \
 	tests/unit/settings \
 	tests/unit/zerorpc
+# It reads a picture, and so proves that the core links without the daemon.
+tests_unit_batch_LDADD = $(CORE_LIBS) $(CMOCKA_LIBS)
 TESTS += tests/integration/run
 EXTRA_DIST += conf systemd tests/integration tests/load tests/systemd
-EXTRA_DIST += tests/images tests/unit/scripted.h
+EXTRA_DIST += tests/images tests/unit/cutting.h tests/unit/scripted.h
 
 ## What is installed beside it
 
@@ -219,7 +242,7 @@ dist-hook:
 # Helpers of scripts/fuzz and .ci/run, which need the build's own flags.
 .PHONY: fuzzer tidy
 
-fuzzer: libocr.a $(NN_LIBS) libbase.a
+fuzzer: libdaemon.a libcore.a $(NN_LIBS) libbase.a
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -o fuzz-$(NAME) $(srcdir)/tests/fuzz/$(NAME).c \
 		$(OCR_LIBS) $(LIBS)
 

@@ -28,8 +28,8 @@ PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c])
 AC_CHECK_PROGS([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (protobuf-c-compiler)])])
 AS_IF([test "$enable_program" != no], [
-    PKG_CHECK_MODULES([DEPS], [libmicrohttpd >= 0.9.75 jansson inih libdeflate libjpeg
-                               libwebp libzmq])
+    PKG_CHECK_MODULES([CORE_DEPS], [jansson libdeflate libjpeg libwebp])
+    PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75 inih libzmq])
     AC_CHECK_HEADER([stb/stb_image.h], [], [AC_MSG_ERROR([stb_image is missing (libstb-dev)])])
     PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
 ])

@@ -54,6 +54,7 @@ step_python() {
 }
 
 step_lint() {
+    scripts/check-layers
     tracked '*.c' '*.h' | xargs clang-format --dry-run --Werror
     { tracked '*.sh' '*.bash' '*.bats' && tracked | xargs grep -lIE '^#!.*[/ ](ba)?sh$'; } |
         sort -u | xargs shellcheck -x

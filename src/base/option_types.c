@@ -1,4 +1,5 @@
 /* The types of option that any table may use. */
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

@@ -1,5 +1,6 @@
 #include "base/options.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -2,11 +2,11 @@
  * strings, JSON, config files, --help and the OpenAPI document all go by the same rows. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/text_list.h"
+
+struct json_t; /* jansson's */
 
 /* A table is an array of these, at most 64, ended by {0}. */
 struct option_spec {
@@ -21,6 +21,7 @@ struct option_spec {
     const char *help;         /* whole sentences */
 };
 #define OPTION_FIELD(type, field) .name = #field, .offset = offsetof(type, field)
+#define OPTION_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* One source of values, such as a query string or a config file, being stored in one struct.
  * Make a new one for each source: within a source a repeated key adds to a list, and a later
@@ -39,7 +40,7 @@ struct option_type {
     /* Appends the value in a form that `parse` takes. May be NULL for a type never printed. */
     void (*print)(const struct option_spec *spec, const void *field, struct buffer *out);
     /* Its JSON Schema. May be NULL for a type that OpenAPI never sees. */
-    json_t *(*schema)(const struct option_spec *spec);
+    struct json_t *(*schema)(const struct option_spec *spec);
     const char *value_name;
     bool any_bytes; /* a path need not be UTF-8 */
     enum {
@@ -77,7 +78,7 @@ int option_set(struct option_target *target, const char *key, const char *text, 
                struct error *e);
 /* Takes a value of the option's own JSON type, or a string as option_set does. null sets nothing.
  */
-int option_set_json(struct option_target *target, const char *key, const json_t *value,
+int option_set_json(struct option_target *target, const char *key, const struct json_t *value,
                     struct error *e);
 /* Whether this source has set it. */
 bool option_given(const struct option_target *target, const char *key);
@@ -85,4 +86,4 @@ bool option_given(const struct option_target *target, const char *key);
 /* Appends a "name = value" line for each row, or for each item of a list, as in a config file. */
 void options_print(const struct option_spec *table, const void *values, struct buffer *out);
 /* The JSON Schema of one option, with its description and default. */
-json_t *option_schema(const struct option_spec *spec);
+struct json_t *option_schema(const struct option_spec *spec);

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "cli/args.h"
-#include "model/model.h"
+#include "model/frames.h"
+#include "model/loader.h"
 #include "nn/kernels/kernels.h"
 #include "sys/clock.h"
 
@@ -11,15 +12,15 @@ extern const struct command command_bench;
 
 enum { MAX_WIDTH = 65536, MAX_RUNS = 1001, MAX_LAYERS = 4096 };
 
-struct flags {
+struct bench_flags {
     int width;
     double time;
 };
 
 static const struct option_spec flag_table[] = {
-    {OPTION_FIELD(struct flags, width), .type = &option_int, .preset = "280", .min = 1,
+    {OPTION_FIELD(struct bench_flags, width), .type = &option_int, .preset = "280", .min = 1,
      .max = MAX_WIDTH, .help = "The line's width for the table by layer."},
-    {OPTION_FIELD(struct flags, time), .type = &option_seconds, .preset = "0.5s", .min = 0,
+    {OPTION_FIELD(struct bench_flags, time), .type = &option_seconds, .preset = "0.5s", .min = 0,
      .max = 60, .help = "How long to go on measuring each figure."},
     {0},
 };
@@ -28,7 +29,7 @@ struct bench {
     const struct model *model;
     struct runner *runner;
     double time;
-    float line[MODEL_HEIGHT * MAX_WIDTH];
+    float *line;
     double samples[MAX_RUNS], layer_seconds[MAX_LAYERS];
 };
 
@@ -118,32 +119,37 @@ static int print_layers(struct bench *b, int width, double peak, struct error *e
 }
 
 static int bench_model(const struct model *model, const struct kernels *kernels,
-                       const struct flags *flags, struct error *e)
+                       const struct bench_flags *flags, struct error *e)
 {
+    if (model_expect_kind(model, KIND_RECOGNISER, e) < 0)
+        return -1;
     struct bench *b = calloc(1, sizeof *b);
     if (!b)
         return fail_no_memory(e);
     b->model = model;
     b->runner = runner_new();
     b->time = flags->time;
+    size_t size = (size_t)spec_channel_count(&model->spec) * model->spec.height * MAX_WIDTH;
+    b->line = malloc(size * sizeof *b->line);
     /* Busier than text, which leaves more zeros and so is a little faster. */
-    for (size_t i = 0; i < COUNT_OF(b->line); i++)
+    for (size_t i = 0; b->line && i < size; i++)
         b->line[i] = (float)(i * 37 % 101) / 100;
 
     double peak = measure_peak(kernels, flags->time);
     printf("%s on one thread, with %s kernels, whose peak is %.1f GFLOP/s\n\n", model->name,
            kernels->name, peak);
-    int status = b->runner ? print_widths(b, e) : fail_no_memory(e);
+    int status = b->runner && b->line ? print_widths(b, e) : fail_no_memory(e);
     if (status == 0)
         status = print_layers(b, flags->width, peak, e);
     runner_free(b->runner);
+    free(b->line);
     free(b);
     return status;
 }
 
 static int run(int argc, char **argv, struct error *e)
 {
-    struct flags flags = {0};
+    struct bench_flags flags = {0};
     struct network_options options = {0};
     struct args args = {
         .command = &command_bench,

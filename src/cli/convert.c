@@ -14,16 +14,16 @@ extern const struct command command_convert;
 
 enum { TRIAL_WIDTH = 280 }; /* what CnOCR's models were trained on */
 
-struct flags {
+struct convert_flags {
     int epoch;
     const char *output;
     struct network_options network;
 };
 
 static const struct option_spec convert_flags[] = {
-    {OPTION_FIELD(struct flags, epoch), &option_int, .max = 999999999, .value_name = "N",
+    {OPTION_FIELD(struct convert_flags, epoch), &option_int, .max = 999999999, .value_name = "N",
      .help = "Read PREFIX-N.params, not the one with the highest number."},
-    {OPTION_FIELD(struct flags, output), &option_path, .flag = 'o', .value_name = "FILE",
+    {OPTION_FIELD(struct convert_flags, output), &option_path, .flag = 'o', .value_name = "FILE",
      .help = "Write this file, not DIR/model.onnx."},
     {0},
 };
@@ -96,7 +96,7 @@ static int try_model(const struct buffer *onnx, const struct network_options *op
     return status < 0 ? fail_in(e, "the converted model does not run, and was not written") : 0;
 }
 
-static int convert(const char *folder, const struct flags *flags, struct error *e)
+static int convert(const char *folder, const struct convert_flags *flags, struct error *e)
 {
     struct graph *graph = mxnet_read_folder(folder, flags->epoch, e);
     if (!graph)
@@ -120,7 +120,7 @@ static int convert(const char *folder, const struct flags *flags, struct error *
 
 static int run_convert(int argc, char **argv, struct error *e)
 {
-    struct flags flags = {.epoch = MXNET_HIGHEST_EPOCH};
+    struct convert_flags flags = {.epoch = MXNET_HIGHEST_EPOCH};
     struct args args = {
         .command = &command_convert,
         .usage = "DIR",

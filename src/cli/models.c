@@ -6,6 +6,7 @@
 
 #include "cli/args.h"
 #include "model/catalog.h"
+#include "sys/process.h"
 
 const struct option_spec models_flag[] = {
     {.name = "models",
@@ -20,10 +21,10 @@ int models_from_environment(struct text_list *folders, struct pool *pool, struct
     struct option_target target = {.table = models_flag, .values = folders, .pool = pool};
     const char *rest = folders->count ? NULL : getenv("CNOCRD_MODELS");
     while (rest && *rest) {
-        size_t length = strcspn(rest, ":");
+        size_t length = strcspn(rest, PATH_LIST_SEPARATOR);
         if (option_set(&target, "models", rest, length, e) < 0)
             return -1;
-        rest += length + (rest[length] == ':');
+        rest += length + (rest[length] != '\0');
     }
     return 0;
 }

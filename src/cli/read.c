@@ -1,17 +1,18 @@
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/args.h"
 #include "cli/models.h"
 #include "model/catalog.h"
-#include "ocr/recognise.h"
+#include "ocr/batch.h"
+#include "ocr/queue.h"
 #include "ocr/reply.h"
 #include "sys/clock.h"
 #include "sys/cpus.h"
 #include "sys/file.h"
+#include "sys/process.h"
+#include "sys/thread.h"
 
 #define FILE_MAX_BYTES (512 * MIB)
 #define PROGRESS_INTERVAL 0.1
@@ -19,16 +20,16 @@
 
 enum { MAX_WORKERS = 1024 };
 
-struct flags {
+struct read_flags {
     enum ocr_format format;
     bool names;
     int workers;
 };
 
-#define FIELD(name) OPTION_FIELD(struct flags, name)
+#define FIELD(name) OPTION_FIELD(struct read_flags, name)
 static const struct option_spec flag_table[] = {
-    {FIELD(format), .type = &option_word, .words = (const char *const[]){"json", "text", NULL},
-     .preset = "text", .help = "The text alone, or a line of JSON for each file."},
+    {FIELD(format), .type = &option_word, .words = OPTION_WORDS("json", "text"), .preset = "text",
+     .help = "The text alone, or a line of JSON for each file."},
     {FIELD(names), .type = &option_bool, .flag = 'H',
      .help = "Starts each line of text with its file's name and a tab."},
     {FIELD(workers), .type = &option_int, .max = MAX_WORKERS, .preset = "0", .flag = 'j',
@@ -36,49 +37,36 @@ static const struct option_spec flag_table[] = {
     {0},
 };
 
-#define LIMIT(name) OPTION_FIELD(struct ocr_limits, name), .type = &option_size, .min = 1
-static const struct option_spec limit_table[] = {
-    {LIMIT(max_pixels), .max = 500e6, .value_name = "N", .help = "The limit on an image's pixels."},
-    {LIMIT(max_columns), .max = 1e6, .value_name = "N",
-     .help = "The limit on a line's width, once it is scaled to 32 rows."},
-    {LIMIT(max_lines), .max = 1e6, .value_name = "N", .help = "The limit on an image's lines."},
-    {LIMIT(max_pattern), .max = 65536, .value_name = "N",
-     .help = "The limit on the pattern's bytes."},
-    {LIMIT(max_choices), .max = 1e6, .value_name = "N", .help = "The limit on the choices."},
-    {0},
+static const struct option_spec limit_table[] = {OCR_LIMIT_ROWS(0){0}};
+
+struct input_file {
+    struct buffer content; /* while it is being read */
+    bool done;
 };
 
-/* What a file has to say, kept until those before it have spoken. */
-struct outcome {
-    struct buffer output, complaint;
-    bool done, failed;
-};
-
-struct batch {
+struct read_command {
+    struct batch batch; /* first, so that a batch is its command */
     struct ocr_request request;
-    const struct flags *flags;
-    char **files;
-    int count;
+    const struct read_flags *flags;
+    char **paths;
     bool show_progress;
 
-    pthread_mutex_t lock; /* for all below, and for the output */
-    struct outcome *outcomes;
-    int started, printed, finished, failures;
+    pthread_mutex_t lock; /* for `done` and all below, and for the output */
+    struct input_file *files;
+    size_t printed, finished, failures;
     double progress_time;
     bool progress_visible;
 };
 
-static int read_file(const struct batch *batch, const char *path, struct runner *runner,
-                     struct ocr_result *result, struct error *e)
+static int open_file(struct batch *batch, struct batch_item *item, struct error *e)
 {
-    struct buffer file;
-    if (!runner)
-        return fail_no_memory(e);
-    if (file_read(path, FILE_MAX_BYTES, &file, e) < 0)
+    struct read_command *r = (struct read_command *)batch;
+    struct buffer *content = &r->files[item - batch->items].content;
+    if (file_read(r->paths[item - batch->items], FILE_MAX_BYTES, content, e) < 0)
         return -1;
-    int status = ocr_read(&batch->request, file.data, file.size, runner, result, e);
-    buffer_free(&file);
-    return status < 0 ? fail_in(e, "%s", path) : 0;
+    *item = (struct batch_item){r->request.model, r->request.options, .file = content->data,
+                                .file_size = content->size};
+    return 0;
 }
 
 static void put_text(struct buffer *out, const char *text, const char *name)
@@ -90,106 +78,89 @@ static void put_text(struct buffer *out, const char *text, const char *name)
     } while (*text++);
 }
 
-static struct outcome work_out(const struct batch *batch, const char *path, struct runner *runner)
+static void hide_progress(struct read_command *r)
 {
-    struct outcome outcome = {.done = true};
-    struct ocr_result result = {0};
-    struct error e;
-    outcome.failed = read_file(batch, path, runner, &result, &e) < 0;
-    if (outcome.failed)
-        buffer_printf(&outcome.complaint, "cnocrd: %s\n", e.text);
-    if (batch->flags->format == OCR_FORMAT_JSON) {
-        if (outcome.failed)
-            reply_error(&outcome.output, &e, path);
-        else
-            reply_result(&outcome.output, &result, path);
-        buffer_puts(&outcome.output, "\n");
-    } else if (!outcome.failed) {
-        put_text(&outcome.output, result.text, batch->flags->names ? path : NULL);
-    }
-    ocr_result_free(&result);
-    return outcome;
-}
-
-static void hide_progress(struct batch *batch)
-{
-    if (batch->progress_visible)
+    if (r->progress_visible)
         fputs(ERASE_LINE, stderr);
-    batch->progress_visible = false;
+    r->progress_visible = false;
 }
 
-static void show_progress(struct batch *batch)
+static void show_progress(struct read_command *r)
 {
     double now = clock_seconds();
-    if (!batch->show_progress ||
-        (batch->progress_visible && now < batch->progress_time + PROGRESS_INTERVAL))
+    if (!r->show_progress || (r->progress_visible && now < r->progress_time + PROGRESS_INTERVAL))
         return;
-    fprintf(stderr, ERASE_LINE "%d/%d files", batch->finished, batch->count);
-    batch->progress_visible = true;
-    batch->progress_time = now;
+    fprintf(stderr, ERASE_LINE "%zu/%zu files", r->finished, r->batch.count);
+    r->progress_visible = true;
+    r->progress_time = now;
 }
 
-static void print_outcome(struct batch *batch, struct outcome *outcome)
+static void print_item(struct read_command *r, struct batch_item *item, const char *path)
 {
-    bool lost = outcome->output.failed || outcome->complaint.failed;
-    if (batch->progress_visible && (outcome->failed || lost || isatty(STDOUT_FILENO)))
-        hide_progress(batch);
-    if (outcome->output.size > 0 && !lost)
-        fwrite(outcome->output.data, 1, outcome->output.size, stdout);
-    fflush(stdout);
-    if (outcome->failed || lost)
-        fputs(lost ? "cnocrd: out of memory\n" : outcome->complaint.data, stderr);
-    batch->failures += outcome->failed || lost;
-    buffer_free(&outcome->output);
-    buffer_free(&outcome->complaint);
-}
-
-static void *work(void *argument)
-{
-    struct batch *batch = argument;
-    struct runner *runner = runner_new();
-    pthread_mutex_lock(&batch->lock);
-    while (batch->started < batch->count) {
-        int index = batch->started++;
-        pthread_mutex_unlock(&batch->lock);
-        struct outcome outcome = work_out(batch, batch->files[index], runner);
-        pthread_mutex_lock(&batch->lock);
-        batch->outcomes[index] = outcome;
-        batch->finished++;
-        while (batch->printed < batch->count && batch->outcomes[batch->printed].done)
-            print_outcome(batch, &batch->outcomes[batch->printed++]);
-        show_progress(batch);
+    struct buffer out = {0};
+    bool failed = item->failure.cause != ERR_NONE;
+    if (r->flags->format == OCR_FORMAT_JSON) {
+        if (failed)
+            reply_error(&out, &item->failure, path);
+        else
+            reply_result(&out, &item->result, path);
+        buffer_puts(&out, "\n");
+    } else if (!failed) {
+        put_text(&out, item->result.text, r->flags->names ? path : NULL);
     }
-    pthread_mutex_unlock(&batch->lock);
-    if (runner)
-        runner_free(runner);
-    return NULL;
+    failed |= out.failed;
+    if (r->progress_visible && (failed || process_is_terminal(stdout)))
+        hide_progress(r);
+    if (out.size > 0 && !out.failed)
+        fwrite(out.data, 1, out.size, stdout);
+    fflush(stdout);
+    if (failed)
+        fprintf(stderr, "cnocrd: %s\n", out.failed ? "out of memory" : item->failure.text);
+    r->failures += failed;
+    buffer_free(&out);
+    ocr_result_free(&item->result);
 }
 
-static int run_batch(struct batch *batch, struct error *e)
+/* An answer is kept until those before it are out. */
+static void file_done(struct batch *batch, struct batch_item *item)
 {
-    batch->outcomes = calloc(batch->count, sizeof *batch->outcomes);
-    if (!batch->outcomes)
-        return fail_no_memory(e);
-    int wanted = batch->flags->workers ? batch->flags->workers : cpus_usable();
-    wanted = MIN(MIN(wanted, batch->count), MAX_WORKERS);
-    /* This thread is a worker too, so it matters little if others cannot be started. */
-    pthread_t helpers[MAX_WORKERS];
-    int count = 0;
-    while (count < wanted - 1 && pthread_create(&helpers[count], NULL, work, batch) == 0)
-        count++;
-    work(batch);
-    while (count > 0)
-        pthread_join(helpers[--count], NULL);
-    hide_progress(batch);
-    free(batch->outcomes);
+    struct read_command *r = (struct read_command *)batch;
+    size_t index = item - batch->items;
+    if (item->failure.cause != ERR_NONE && item->file) /* else the error names it already */
+        error_prefix(&item->failure, "%s", r->paths[index]);
+    buffer_free(&r->files[index].content);
+    pthread_mutex_lock(&r->lock);
+    r->files[index].done = true;
+    r->finished++;
+    for (; r->printed < batch->count && r->files[r->printed].done; r->printed++)
+        print_item(r, &batch->items[r->printed], r->paths[r->printed]);
+    show_progress(r);
+    pthread_mutex_unlock(&r->lock);
+}
 
-    if (batch->failures == 0)
-        return 0;
-    if (batch->count == 1) /* it has been said */
+static void finish(struct job *job, const struct error *failure)
+{
+    (void)failure; /* there is no `prepare`, and no time limit */
+    hide_progress((struct read_command *)job);
+}
+
+static int run_batch(struct read_command *r, size_t count, struct error *e)
+{
+    r->batch = (struct batch){
+        .job.finish = finish, .lines_by_item = true, .open = open_file, .done = file_done};
+    r->files = calloc(count, sizeof *r->files);
+    int status = r->files ? batch_start(&r->batch, count, r->request.limits, e) : fail_no_memory(e);
+    size_t workers = r->flags->workers ? r->flags->workers : MIN(cpus_usable(), MAX_WORKERS);
+    if (status == 0)
+        status = queue_run_alone(&r->batch.job, (int)MIN(workers, count), e);
+    batch_free(&r->batch);
+    free(r->files);
+
+    if (status < 0 || r->failures == 0)
+        return status;
+    if (count == 1) /* it has been said */
         return fail(e, ERR_BAD_IMAGE, "%s", "");
-    return fail(e, ERR_BAD_IMAGE, "%d of %d files could not be read", batch->failures,
-                batch->count);
+    return fail(e, ERR_BAD_IMAGE, "%zu of %zu files could not be read", r->failures, count);
 }
 
 static int check_stdin(char **files, int count, struct error *e)
@@ -200,20 +171,20 @@ static int check_stdin(char **files, int count, struct error *e)
     return uses > 1 ? fail(e, ERR_BAD_OPTION, "standard input (-) can be read only once") : 0;
 }
 
-static int read_files(struct batch *batch, const struct text_list *folders,
+static int read_files(struct read_command *r, int count, const struct text_list *folders,
                       const struct network_options *network, struct error *e)
 {
-    const char *name = batch->request.options->model;
+    const char *name = r->request.options->model;
     if (!name)
         name = getenv("CNOCRD_DEFAULT_MODEL");
-    if (check_stdin(batch->files, batch->count, e) < 0)
+    if (check_stdin(r->paths, count, e) < 0)
         return -1;
     struct model *model =
         catalog_load_one(name && *name ? name : OCR_DEFAULT_MODEL, folders, network, e);
     if (!model)
         return -1;
-    batch->request.model = model;
-    int status = ocr_check(&batch->request, e) < 0 ? -1 : run_batch(batch, e);
+    r->request.model = model;
+    int status = ocr_check(&r->request, e) < 0 ? -1 : run_batch(r, count, e);
     model_release(model);
     return status;
 }
@@ -225,7 +196,7 @@ const struct command command_read = {"read", "Reads the text in image files, wit
 
 static int run_read(int argc, char **argv, struct error *e)
 {
-    struct flags flags = {0};
+    struct read_flags flags = {0};
     struct ocr_options options = ocr_default_options;
     struct ocr_limits limits = ocr_default_limits;
     struct text_list folders = {0};
@@ -247,15 +218,14 @@ static int run_read(int argc, char **argv, struct error *e)
     if (status == 0)
         status = models_from_environment(&folders, &args.pool, e);
     if (status == 0) {
-        struct batch batch = {
+        struct read_command command = {
             .request = {.options = &options, .limits = &limits},
             .flags = &flags,
-            .files = args.operands,
-            .count = args.operand_count,
-            .show_progress = args.operand_count > 1 && isatty(STDERR_FILENO),
+            .paths = args.operands,
+            .show_progress = args.operand_count > 1 && process_is_terminal(stderr),
             .lock = PTHREAD_MUTEX_INITIALIZER,
         };
-        status = read_files(&batch, &folders, &network, e);
+        status = read_files(&command, args.operand_count, &folders, &network, e);
     }
     args_free(&args);
     return status;

@@ -33,7 +33,7 @@ static const struct option_spec flag_table[] = {
     {0},
 };
 
-struct run {
+struct run_command {
     const char *path;
     struct tensor *inputs, *outputs;
     size_t input_count;
@@ -52,7 +52,8 @@ static int read_input(const char *path, struct tensor *tensor, struct error *e)
     return status < 0 ? fail_in(e, "%s", path) : 0;
 }
 
-static int read_inputs(const struct run *job, struct graph *graph, char **paths, struct error *e)
+static int read_inputs(const struct run_command *job, struct graph *graph, char **paths,
+                       struct error *e)
 {
     if (job->input_count != graph->input_count)
         return fail(e, ERR_BAD_OPTION, "%s takes %zu inputs, not %zu", job->path,
@@ -63,8 +64,8 @@ static int read_inputs(const struct run *job, struct graph *graph, char **paths,
     return network_bind_weights(graph, job->inputs, e) < 0 ? fail_in(e, "%s", job->path) : 0;
 }
 
-static int write_outputs(const struct run *job, const struct graph *graph, const char *folder,
-                         struct error *e)
+static int write_outputs(const struct run_command *job, const struct graph *graph,
+                         const char *folder, struct error *e)
 {
     int status = file_make_folder(folder, e);
     for (size_t i = 0; status == 0 && i < graph->output_count; i++) {
@@ -79,7 +80,7 @@ static int write_outputs(const struct run *job, const struct graph *graph, const
 }
 
 /* Takes the graph. */
-static int run_graph(const struct run *job, struct graph *graph,
+static int run_graph(const struct run_command *job, struct graph *graph,
                      const struct network_options *options, const struct run_flags *flags,
                      struct error *e)
 {
@@ -108,7 +109,7 @@ static int run_files(struct args *args, const struct run_flags *flags,
     for (size_t i = 0; i < flags->disable.count; i++)
         if (passes_add(&options->disabled_passes, flags->disable.items[i], e) < 0)
             return -1;
-    struct run job = {args->operands[0], .input_count = args->operand_count - 1};
+    struct run_command job = {args->operands[0], .input_count = args->operand_count - 1};
     struct graph *graph = onnx_read_file(job.path, e);
     if (!graph)
         return -1;

@@ -9,7 +9,7 @@
 #include "cli/args.h"
 #include "daemon/http/server.h"
 #include "daemon/service/systemd.h"
-#include "daemon/zerorpc/server.h"
+#include "daemon/zerorpc/router.h"
 #include "sys/clock.h"
 #include "sys/file.h"
 #include "sys/heap.h"
@@ -18,16 +18,16 @@
 
 extern const struct command command_serve;
 
-struct flags {
+struct serve_flags {
     const char *config;
     bool check;
 };
 
 static const struct option_spec flag_table[] = {
-    {OPTION_FIELD(struct flags, config), .type = &option_path, .value_name = "FILE",
+    {OPTION_FIELD(struct serve_flags, config), .type = &option_path, .value_name = "FILE",
      .help =
          "The config file. By default $CNOCRD_CONFIG, or else " DEFAULT_CONFIG " if it exists."},
-    {OPTION_FIELD(struct flags, check), .type = &option_bool,
+    {OPTION_FIELD(struct serve_flags, check), .type = &option_bool,
      .help = "Load the settings and the models, print what is in force, and exit."},
     {0},
 };
@@ -42,7 +42,7 @@ struct daemon {
     struct buffer fixed; /* the settings that only a restart changes, as they were at the start */
 };
 
-static int parse_flags(const struct daemon *d, struct settings *settings, struct flags *flags,
+static int parse_flags(const struct daemon *d, struct settings *settings, struct serve_flags *flags,
                        struct error *e)
 {
     struct args args = {
@@ -60,7 +60,7 @@ static int parse_flags(const struct daemon *d, struct settings *settings, struct
     return status;
 }
 
-static const char *config_path(const struct flags *flags)
+static const char *config_path(const struct serve_flags *flags)
 {
     const char *variable = getenv("CNOCRD_CONFIG");
     if (flags->config || (variable && *variable))
@@ -81,8 +81,8 @@ static int read_config(struct settings *settings, const char *path, struct error
 }
 
 /* The flags are read first, as they name the file, and again last, as they win. */
-static int load_settings(const struct daemon *d, struct settings *settings, struct flags *flags,
-                         struct error *e)
+static int load_settings(const struct daemon *d, struct settings *settings,
+                         struct serve_flags *flags, struct error *e)
 {
     int status = settings_preset(settings, e) < 0 ? -1 : parse_flags(d, settings, flags, e);
     if (status == 0)
@@ -97,7 +97,7 @@ static int load_settings(const struct daemon *d, struct settings *settings, stru
 }
 
 /* What it prints is a config file too. */
-static int check(struct settings *settings, const struct flags *flags, struct error *e)
+static int check(struct settings *settings, const struct serve_flags *flags, struct error *e)
 {
     struct setup *setup = setup_new(settings, e);
     if (!setup)
@@ -158,7 +158,7 @@ static void describe_setup(const struct daemon *d, enum log_level level)
 static struct setup *load_again(const struct daemon *d, struct error *e)
 {
     struct settings settings;
-    struct flags flags = {0};
+    struct serve_flags flags = {0};
     if (load_settings(d, &settings, &flags, e) != 0)
         return NULL;
     warn_if_fixed_changed(d, &settings);
@@ -292,7 +292,7 @@ static int serve(int argc, char **argv, struct error *e)
     heap_prepare();
     struct daemon daemon = {.argc = argc, .argv = argv};
     struct settings settings;
-    struct flags flags = {0};
+    struct serve_flags flags = {0};
     int status = load_settings(&daemon, &settings, &flags, e);
     if (status != 0)
         return status;

@@ -159,7 +159,7 @@ static int decode_direct(const struct image_file *f, const struct bmp *b, struct
     struct image_file plain = {f->format, (const uint8_t *)file.data, .size = file.size};
     int status = file.failed ? fail_no_memory(e) : decode_with_stb(&plain, out, e);
     buffer_free(&file);
-    detect_padding(out);
+    image_detect_padding(out);
     return status;
 }
 

@@ -75,19 +75,6 @@ int image_decode(const void *bytes, size_t size, size_t max_pixels, const struct
     return 0;
 }
 
-void detect_padding(struct image *image)
-{
-    if (image->channels != 4)
-        return;
-    for (int y = 0; y < image->height; y++) {
-        const uint8_t *row = image_row(image, y);
-        for (int x = 0; x < image->width; x++)
-            if (row[4 * x + 3])
-                return;
-    }
-    image->padded = true;
-}
-
 int image_from_pixels(const void *bytes, size_t size, int width, int height, int channels,
                       size_t max_pixels, struct image *out, struct error *e)
 {
@@ -105,6 +92,6 @@ int image_from_pixels(const void *bytes, size_t size, int width, int height, int
                           .height = height,
                           .channels = channels,
                           .stride = stride};
-    detect_padding(out);
+    image_detect_padding(out);
     return 0;
 }

@@ -22,9 +22,6 @@ int decode_webp(struct image_file *f, struct image *out, struct error *e);
  * have seen to all three. */
 int decode_with_stb(const struct image_file *f, struct image *out, struct error *e);
 
-/* Screen grabbers leave the fourth byte of every pixel zero, and do not mean "invisible". */
-void detect_padding(struct image *image);
-
 #define fail_damaged(e, f, why) \
     fail(e, ERR_BAD_IMAGE, "the %s file is damaged (%s); save or send it again", (f)->format, why)
 #define fail_cut_off(e, f)                                                                        \

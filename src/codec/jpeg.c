@@ -13,7 +13,7 @@
 /* A scan of a few bytes can cost a pass over the whole picture. Encoders write about ten. */
 enum { MAX_SCANS = 64 };
 
-struct reader {
+struct jpeg_reader {
     struct jpeg_decompress_struct jpeg;
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
@@ -45,7 +45,7 @@ static int explain(j_common_ptr jpeg, const struct image_file *f, struct error *
 
 static void on_error(j_common_ptr jpeg)
 {
-    struct reader *r = jpeg->client_data;
+    struct jpeg_reader *r = jpeg->client_data;
     explain(jpeg, r->file, r->e);
     longjmp(r->escape, 1);
 }
@@ -61,7 +61,7 @@ static void on_message(j_common_ptr jpeg, int level)
 
 static void on_progress(j_common_ptr jpeg)
 {
-    struct reader *r = jpeg->client_data;
+    struct jpeg_reader *r = jpeg->client_data;
     if (r->jpeg.input_scan_number > MAX_SCANS) {
         error_format(r->e, ERR_TOO_LARGE,
                      "the JPEG file is over the limit of %d scans; save it again", MAX_SCANS);
@@ -82,7 +82,7 @@ static void cmyk_to_rgb(struct image *image, bool inverted)
     image->channels = 3;
 }
 
-static int read_picture(struct reader *r, struct image *out)
+static int read_picture(struct jpeg_reader *r, struct image *out)
 {
     struct jpeg_decompress_struct *jpeg = &r->jpeg;
     jpeg_create_decompress(jpeg);
@@ -112,7 +112,7 @@ static int read_picture(struct reader *r, struct image *out)
     return 0;
 }
 
-static int read_or_escape(struct reader *r, struct image *out)
+static int read_or_escape(struct jpeg_reader *r, struct image *out)
 {
     if (setjmp(r->escape))
         return -1;
@@ -121,7 +121,7 @@ static int read_or_escape(struct reader *r, struct image *out)
 
 int decode_jpeg(struct image_file *f, struct image *out, struct error *e)
 {
-    struct reader r = {.file = f, .e = e, .progress.progress_monitor = on_progress};
+    struct jpeg_reader r = {.file = f, .e = e, .progress.progress_monitor = on_progress};
     r.jpeg.err = jpeg_std_error(&r.errors);
     r.jpeg.client_data = &r;
     r.errors.error_exit = on_error;

@@ -12,19 +12,19 @@
 enum { SIGNATURE_BYTES = 8, HEADER_BYTES = 13, CHUNK_FRAME_BYTES = 12, PALETTE_BYTES = 3 * 256 };
 enum { TYPE_PALETTE = 3 };
 
-struct span {
+struct png_span {
     const uint8_t *data;
     size_t size;
 };
 
 struct png {
-    struct span header, palette, transparency, deflated;
+    struct png_span header, palette, transparency, deflated;
     struct buffer joined; /* holds `deflated` when it came in several chunks */
     int width, height, depth, type, samples;
     bool interlaced;
 };
 
-static int read_header(const struct image_file *f, struct span chunk, struct png *png,
+static int read_header(const struct image_file *f, struct png_span chunk, struct png *png,
                        struct error *e)
 {
     static const struct {
@@ -53,7 +53,7 @@ static int read_header(const struct image_file *f, struct span chunk, struct png
     return 0;
 }
 
-static int add_deflated(const struct image_file *f, struct span chunk, struct png *png,
+static int add_deflated(const struct image_file *f, struct png_span chunk, struct png *png,
                         struct error *e)
 {
     if (png->deflated.size == 0) {
@@ -65,7 +65,7 @@ static int add_deflated(const struct image_file *f, struct span chunk, struct pn
         buffer_append(&png->joined, png->deflated.data, png->deflated.size);
     }
     buffer_append(&png->joined, chunk.data, chunk.size);
-    png->deflated = (struct span){(const uint8_t *)png->joined.data, png->joined.size};
+    png->deflated = (struct png_span){(const uint8_t *)png->joined.data, png->joined.size};
     return png->joined.failed ? fail_no_memory(e) : 0;
 }
 
@@ -74,8 +74,8 @@ static bool named(const uint8_t *name, const char *expected)
     return memcmp(name, expected, 4) == 0;
 }
 
-static int take_chunk(struct image_file *f, const uint8_t *name, struct span chunk, struct png *png,
-                      struct error *e)
+static int take_chunk(struct image_file *f, const uint8_t *name, struct png_span chunk,
+                      struct png *png, struct error *e)
 {
     if (named(name, "CgBI"))
         return fail(e, ERR_UNSUPPORTED_IMAGE,
@@ -104,7 +104,7 @@ static int read_chunks(struct image_file *f, struct png *png, struct error *e)
         return fail_damaged(e, f, "it was sent as text, which changed its line ends");
     for (size_t at = SIGNATURE_BYTES; f->size - at >= CHUNK_FRAME_BYTES;) {
         const uint8_t *name = f->bytes + at + 4;
-        struct span chunk = {name + 4, big_endian(f->bytes + at, 4)};
+        struct png_span chunk = {name + 4, big_endian(f->bytes + at, 4)};
         if (chunk.size > f->size - at - CHUNK_FRAME_BYTES)
             break;
         if (libdeflate_crc32(0, name, chunk.size + 4) != big_endian(chunk.data + chunk.size, 4))
@@ -126,14 +126,14 @@ static size_t filtered_size(const struct png *png, size_t width, size_t height)
 
 static size_t inflated_size(const struct png *png)
 {
-    static const struct pass {
+    static const struct interlace_pass {
         int x, y, x_step, y_step;
     } passes[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
                   {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
     if (!png->interlaced)
         return filtered_size(png, png->width, png->height);
     size_t size = 0;
-    for (const struct pass *p = passes; p < passes + COUNT_OF(passes); p++)
+    for (const struct interlace_pass *p = passes; p < passes + COUNT_OF(passes); p++)
         size += filtered_size(png, divide_up(MAX(png->width - p->x, 0), p->x_step),
                               divide_up(MAX(png->height - p->y, 0), p->y_step));
     return size;
@@ -174,7 +174,7 @@ static int unfilter_in_place(const struct image_file *f, const struct png *png, 
     return unfilter(out, wanted) ? 0 : fail_damaged(e, f, "a row has an unknown filter");
 }
 
-static void append_chunk(struct buffer *file, const char *name, struct span chunk)
+static void append_chunk(struct buffer *file, const char *name, struct png_span chunk)
 {
     const uint8_t size[] = {chunk.size >> 24, chunk.size >> 16, chunk.size >> 8, chunk.size};
     buffer_append(file, size, 4);
@@ -196,12 +196,12 @@ static int expand_with_stb(const struct image_file *f, const struct png *png, st
     append_chunk(&file, "IHDR", png->header);
     if (png->type == TYPE_PALETTE) {
         memcpy(palette, png->palette.data, MIN(png->palette.size, sizeof palette));
-        append_chunk(&file, "PLTE", (struct span){palette, sizeof palette});
+        append_chunk(&file, "PLTE", (struct png_span){palette, sizeof palette});
     }
     if (png->transparency.size)
         append_chunk(&file, "tRNS", png->transparency);
     append_chunk(&file, "IDAT", png->deflated);
-    append_chunk(&file, "IEND", (struct span){palette, 0});
+    append_chunk(&file, "IEND", (struct png_span){palette, 0});
 
     struct image_file checked = {f->format, (const uint8_t *)file.data, .size = file.size};
     int status = file.failed ? fail_no_memory(e) : decode_with_stb(&checked, out, e);

@@ -94,3 +94,5 @@ void image_invert(const struct image *image);
 void image_copy(const struct image *to, const struct image *from);
 /* Refuses a size that is empty or over the limit. */
 int image_check_size(int64_t width, int64_t height, size_t max_pixels, struct error *e);
+/* Screen grabbers leave the fourth byte of every pixel zero, and do not mean "invisible". */
+void image_detect_padding(struct image *image);

@@ -14,7 +14,7 @@ struct tap {
 };
 
 struct strip {
-    uint8_t rows[LINE_HEIGHT][STRIP];
+    uint8_t rows[RESIZE_MAX_HEIGHT][STRIP];
 };
 
 /* Every rounding here is OpenCV's; at the edges it treats columns and rows differently. */
@@ -36,25 +36,29 @@ static void scale_row(const uint8_t *row, const struct tap *columns, int16_t *ou
     }
 }
 
-static void scale_strip(const struct image *grey, const struct tap *rows, int start, int width,
-                        struct strip *restrict out)
+static void scale_strip(const struct image *line, int channel, const struct tap *rows, int start,
+                        int width, int height, struct strip *restrict out)
 {
-    if (grey->height == LINE_HEIGHT && grey->width == width && start + STRIP <= width) {
-        for (int y = 0; y < LINE_HEIGHT; y++) /* at a scale of 1 the sums below change nothing */
-            memcpy(out->rows[y], image_row(grey, y) + start, STRIP);
+    if (line->channels == 1 && line->height == height && line->width == width &&
+        start + STRIP <= width) {
+        for (int y = 0; y < height; y++) /* at a scale of 1 the sums below change nothing */
+            memcpy(out->rows[y], image_row(line, y) + start, STRIP);
         return;
     }
     struct tap columns[STRIP];
-    for (int x = 0; x < STRIP; x++)
-        columns[x] = tap_at(MIN(start + x, width - 1), grey->width, width, true);
+    for (int x = 0; x < STRIP; x++) {
+        columns[x] = tap_at(MIN(start + x, width - 1), line->width, width, true);
+        columns[x].first *= line->channels;
+        columns[x].second *= line->channels;
+    }
 
     int16_t scaled[2][STRIP]; /* the last even and the last odd row that were needed */
     int held[2] = {-1, -1};
-    for (int y = 0; y < LINE_HEIGHT; y++) {
+    for (int y = 0; y < height; y++) {
         struct tap t = rows[y];
         for (int row = t.first; row <= t.second; row++) {
             if (held[row % 2] != row)
-                scale_row(image_row(grey, row), columns, scaled[row % 2]);
+                scale_row(image_row(line, row) + channel, columns, scaled[row % 2]);
             held[row % 2] = row;
         }
         const int16_t *upper = scaled[t.first % 2], *lower = scaled[t.second % 2];
@@ -64,10 +68,10 @@ static void scale_strip(const struct image *grey, const struct tap *rows, int st
     }
 }
 
-static void find_row_taps(const struct image *grey, struct tap *rows)
+static void find_row_taps(const struct image *line, int height, struct tap *rows)
 {
-    for (int y = 0; y < LINE_HEIGHT; y++)
-        rows[y] = tap_at(y, grey->height, LINE_HEIGHT, false);
+    for (int y = 0; y < height; y++)
+        rows[y] = tap_at(y, line->height, height, false);
 }
 
 static void to_floats(const uint8_t *restrict greys, float *restrict out)
@@ -76,19 +80,19 @@ static void to_floats(const uint8_t *restrict greys, float *restrict out)
         out[x] = (float)greys[x] / 255;
 }
 
-size_t resize_width(const struct image *grey)
+size_t resize_width(const struct image *line, int height)
 {
-    return (size_t)rint((double)LINE_HEIGHT / grey->height * grey->width);
+    return (size_t)rint((double)height / line->height * line->width);
 }
 
-void resize_to_floats(const struct image *grey, int width, float *out)
+void resize_to_floats(const struct image *line, int channel, int width, int height, float *out)
 {
-    struct tap rows[LINE_HEIGHT];
-    find_row_taps(grey, rows);
+    struct tap rows[RESIZE_MAX_HEIGHT];
+    find_row_taps(line, height, rows);
     for (int start = 0; start < width; start += STRIP) {
         struct strip strip;
-        scale_strip(grey, rows, start, width, &strip);
-        for (int y = 0; y < LINE_HEIGHT; y++) {
+        scale_strip(line, channel, rows, start, width, height, &strip);
+        for (int y = 0; y < height; y++) {
             float *to = out + (size_t)y * width + start, tail[STRIP];
             bool whole = start + STRIP <= width;
             to_floats(strip.rows[y], whole ? to : tail);
@@ -98,17 +102,50 @@ void resize_to_floats(const struct image *grey, int width, float *out)
     }
 }
 
-int resize_to_image(const struct image *grey, int width, struct image *out, struct error *e)
+int resize_to_image(const struct image *line, int channel, int width, int height, struct image *out,
+                    struct error *e)
 {
-    if (image_new(out, width, LINE_HEIGHT, 1, e) < 0)
+    if (image_new(out, width, height, 1, e) < 0)
         return -1;
-    struct tap rows[LINE_HEIGHT];
-    find_row_taps(grey, rows);
+    struct tap rows[RESIZE_MAX_HEIGHT];
+    find_row_taps(line, height, rows);
     for (int start = 0; start < width; start += STRIP) {
         struct strip strip;
-        scale_strip(grey, rows, start, width, &strip);
-        for (int y = 0; y < LINE_HEIGHT; y++)
+        scale_strip(line, channel, rows, start, width, height, &strip);
+        for (int y = 0; y < height; y++)
             memcpy(image_row(out, y) + start, strip.rows[y], MIN(width - start, STRIP));
     }
+    return 0;
+}
+
+static int block_mean(const struct image *line, int channel, struct box block)
+{
+    uint64_t sum = 0, count = (uint64_t)box_width(block) * box_height(block);
+    for (int y = block.y1; y < block.y2; y++)
+        for (int x = block.x1; x < block.x2; x++)
+            sum += image_row(line, y)[x * line->channels + channel];
+    return (int)((sum + count / 2) / MAX(count, 1));
+}
+
+int shrink_tall_line(struct image *line, int rows, struct error *e)
+{
+    const int64_t width = line->width, height = line->height;
+    const int factor = (int)(2 * height / (3 * rows)); /* leaves 1.5 to 2.25 times the rows */
+    if (factor < 2 || width < factor)
+        return 0;
+    struct image small;
+    if (image_new(&small, (int)(width / factor), (int)(height / factor), line->channels, e) < 0)
+        return -1;
+    for (int y = 0; y < small.height; y++) {
+        for (int x = 0; x < small.width; x++) {
+            struct box block = {(int)(x * width / small.width), (int)(y * height / small.height),
+                                (int)((x + 1) * width / small.width),
+                                (int)((y + 1) * height / small.height)};
+            for (int c = 0; c < small.channels; c++)
+                image_row(&small, y)[x * small.channels + c] = block_mean(line, c, block);
+        }
+    }
+    image_free(line);
+    *line = small;
     return 0;
 }

@@ -1,14 +1,13 @@
 #include "model/catalog.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "model/loader.h"
 #include "nn/onnx/read.h"
+#include "sys/file.h"
+#include "sys/process.h"
 
 #define ALIASES_KEY "cnocrd.aliases"
 #define ALIAS_SEPARATORS ", "
@@ -24,7 +23,7 @@ struct place {
 };
 
 /* Places in the order of precedence, and the catalog being made of them. */
-struct search {
+struct catalog_search {
     struct buffer places;
     size_t directories;
     const char *only; /* the one name that is wanted, or NULL for all */
@@ -33,30 +32,23 @@ struct search {
     struct pool pool;
 };
 
-static size_t place_count(const struct search *search)
+static size_t place_count(const struct catalog_search *search)
 {
     return search->places.size / sizeof(struct place);
 }
 
-static struct place *place_at(const struct search *search, size_t index)
+static struct place *place_at(const struct catalog_search *search, size_t index)
 {
     return (struct place *)search->places.data + index;
 }
 
-static bool join(char out[PATH_MAX], const char *folder, const char *name)
-{
-    size_t length = strlen(folder);
-    const char *slash = length > 0 && folder[length - 1] == '/' ? "" : "/";
-    return snprintf(out, PATH_MAX, "%s%s%s", folder, slash, name) < PATH_MAX;
-}
-
 static bool holds(const char *folder, const char *name)
 {
-    char path[PATH_MAX];
-    return join(path, folder, name) && access(path, F_OK) == 0;
+    return file_exists(path_join(folder, name).text);
 }
 
-static int add_place(struct search *search, const char *path, const char *name, struct error *e)
+static int add_place(struct catalog_search *search, const char *path, const char *name,
+                     struct error *e)
 {
     struct place place = {.name = pool_strdup(&search->pool, name),
                           .path = pool_strdup(&search->pool, path),
@@ -67,11 +59,12 @@ static int add_place(struct search *search, const char *path, const char *name, 
 
 /* In a user's directory, what looks like a model but cannot be one is an error: passing over it
  * would silently leave its name to a bundled model. */
-static int visit(struct search *search, const char *directory, const char *name, bool is_users,
-                 struct error *e)
+static int visit(struct catalog_search *search, const char *directory, const char *name,
+                 bool is_users, struct error *e)
 {
-    char path[PATH_MAX];
-    if (name[0] == '.' || !join(path, directory, name))
+    const struct path joined = path_join(directory, name);
+    const char *path = joined.text;
+    if (name[0] == '.')
         return 0;
     if (model_folder_has_weights(path))
         return add_place(search, path, name, e);
@@ -86,24 +79,20 @@ static int visit(struct search *search, const char *directory, const char *name,
     return 0;
 }
 
-static int scan(struct search *search, const char *directory, bool is_users, struct error *e)
+static int scan(struct catalog_search *search, const char *directory, bool is_users,
+                struct error *e)
 {
-    struct dirent **entries;
-    int count = scandir(directory, &entries, NULL, alphasort), status = 0;
-    if (count < 0 && is_users)
-        return fail(e, ERR_BAD_CONFIG, "models folder %s: %s", directory, strerror(errno));
+    struct text_list names;
+    if (file_list_folder(directory, &names, &search->pool, e) < 0 && is_users)
+        return fail(e, ERR_BAD_CONFIG, "models folder %s", e->text);
     search->directories++;
-    for (int i = 0; i < count; i++) {
-        if (status == 0)
-            status = visit(search, directory, entries[i]->d_name, is_users, e);
-        free(entries[i]);
-    }
-    if (count >= 0)
-        free(entries);
+    int status = 0;
+    for (size_t i = 0; i < names.count && status == 0; i++)
+        status = visit(search, directory, names.items[i], is_users, e);
     return status;
 }
 
-static int scan_users(struct search *search, const char *directory, struct error *e)
+static int scan_users(struct catalog_search *search, const char *directory, struct error *e)
 {
     size_t before = place_count(search);
     if (scan(search, directory, true, e) < 0)
@@ -111,7 +100,7 @@ static int scan_users(struct search *search, const char *directory, struct error
     if (place_count(search) > before)
         return 0;
     char real[PATH_MAX];
-    if (model_folder_has_weights(directory) && realpath(directory, real))
+    if (model_folder_has_weights(directory) && file_resolve(directory, real))
         return add_place(search, directory, strrchr(real, '/') + 1, e);
     return fail(e, ERR_BAD_CONFIG,
                 "models folder %s holds no model: that is a folder with " MODEL_FILE
@@ -129,30 +118,29 @@ static bool go_up(char *path)
 
 /* The models that came with this very program: those of the source tree that it was built in, or
  * of the prefix that it was moved or unpacked to. */
-static bool find_own_models(char out[PATH_MAX])
+static struct path own_models(void)
 {
-    char folder[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", folder, sizeof folder - 1) < 0)
-        return false;
-    for (int depth = 0; depth <= BUILD_DEPTH && go_up(folder); depth++) {
+    char folder[PATH_MAX];
+    bool known = process_path(folder);
+    for (int depth = 0; known && depth <= BUILD_DEPTH && go_up(folder); depth++) {
         if (depth == 1 && holds(folder, "share/" PACKAGE_NAME "/models"))
-            return join(out, folder, "share/" PACKAGE_NAME "/models");
+            return path_join(folder, "share/" PACKAGE_NAME "/models");
         if (holds(folder, "configure.ac") && holds(folder, "src/cli/main.c"))
-            return join(out, folder, "models");
+            return path_join(folder, "models");
     }
-    return false;
+    return (struct path){""};
 }
 
-static int scan_all(struct search *search, const struct text_list *folders, struct error *e)
+static int scan_all(struct catalog_search *search, const struct text_list *folders, struct error *e)
 {
     for (size_t i = 0; folders && i < folders->count; i++)
         if (scan_users(search, folders->items[i], e) < 0)
             return -1;
-    char own[PATH_MAX] = "";
-    if (find_own_models(own) && scan(search, own, false, e) < 0)
+    const struct path own = own_models();
+    if (own.text[0] && scan(search, own.text, false, e) < 0)
         return -1;
     const char *installed = PKGDATADIR "/models";
-    return strcmp(own, installed) == 0 ? 0 : scan(search, installed, false, e);
+    return strcmp(own.text, installed) == 0 ? 0 : scan(search, installed, false, e);
 }
 
 static struct model *find(const struct catalog *catalog, const char *name)
@@ -163,13 +151,14 @@ static struct model *find(const struct catalog *catalog, const char *name)
     return NULL;
 }
 
-static bool is_wanted(const struct search *search, const char *name)
+static bool is_wanted(const struct catalog_search *search, const char *name)
 {
     return (!search->only || strcmp(search->only, name) == 0) && !find(&search->found, name);
 }
 
 /* Enters the model of a place under a name, which is its own or an alias. */
-static int enter(struct search *search, struct place *place, const char *name, struct error *e)
+static int enter(struct catalog_search *search, struct place *place, const char *name,
+                 struct error *e)
 {
     struct catalog *found = &search->found;
     struct model **models = realloc(found->models, (found->count + 1) * sizeof(struct model *));
@@ -190,13 +179,12 @@ static int enter(struct search *search, struct place *place, const char *name, s
 }
 
 /* NULL if it has none. A model that is not in use need not be readable. */
-static char *aliases_of(struct search *search, const struct place *place)
+static char *aliases_of(struct catalog_search *search, const struct place *place)
 {
-    char path[PATH_MAX];
     struct error ignored;
     struct graph *unloaded = NULL;
-    if (!place->model && join(path, place->path, MODEL_FILE))
-        unloaded = onnx_read_file(path, &ignored);
+    if (!place->model)
+        unloaded = onnx_read_file(path_join(place->path, MODEL_FILE).text, &ignored);
     const struct graph *graph = place->model ? network_graph(place->model->network) : unloaded;
     const char *text = graph ? graph_metadata(graph, ALIASES_KEY) : NULL;
     char *copy = text ? pool_strdup(&search->pool, text) : NULL;
@@ -205,7 +193,7 @@ static char *aliases_of(struct search *search, const struct place *place)
     return copy;
 }
 
-static int enter_aliases(struct search *search, struct place *place, struct error *e)
+static int enter_aliases(struct catalog_search *search, struct place *place, struct error *e)
 {
     char *rest = aliases_of(search, place);
     for (const char *name; (name = strsep(&rest, ALIAS_SEPARATORS));)
@@ -214,13 +202,13 @@ static int enter_aliases(struct search *search, struct place *place, struct erro
     return 0;
 }
 
-static bool is_done(const struct search *search)
+static bool is_done(const struct catalog_search *search)
 {
     return search->only && search->found.count > 0;
 }
 
 /* Directory by directory: first the names of its folders, then their aliases. */
-static int enter_all(struct search *search, struct error *e)
+static int enter_all(struct catalog_search *search, struct error *e)
 {
     for (size_t first = 0, end = 0; first < place_count(search); first = end) {
         size_t directory = place_at(search, first)->directory;
@@ -236,7 +224,7 @@ static int enter_all(struct search *search, struct error *e)
     return 0;
 }
 
-static void search_free(struct search *search)
+static void search_free(struct catalog_search *search)
 {
     for (size_t i = 0; i < place_count(search); i++)
         model_release(place_at(search, i)->model);
@@ -253,7 +241,7 @@ static int compare_names(const void *a, const void *b)
 int catalog_load(struct catalog *out, const struct text_list *folders,
                  const struct network_options *options, struct error *e)
 {
-    struct search search = {.options = options};
+    struct catalog_search search = {.options = options};
     *out = (struct catalog){0};
     int status = scan_all(&search, folders, e) < 0 ? -1 : enter_all(&search, e);
     if (status == 0 && search.found.count > 0) {
@@ -295,7 +283,7 @@ struct model *catalog_find(const struct catalog *catalog, const char *name, stru
     return NULL;
 }
 
-static bool is_first_of_its_name(const struct search *search, size_t index)
+static bool is_first_of_its_name(const struct catalog_search *search, size_t index)
 {
     for (size_t i = 0; i < index; i++)
         if (strcmp(place_at(search, i)->name, place_at(search, index)->name) == 0)
@@ -306,7 +294,7 @@ static bool is_first_of_its_name(const struct search *search, size_t index)
 struct model *catalog_load_one(const char *name, const struct text_list *folders,
                                const struct network_options *options, struct error *e)
 {
-    struct search search = {.only = name, .options = options};
+    struct catalog_search search = {.only = name, .options = options};
     int status = scan_all(&search, folders, e) < 0 ? -1 : enter_all(&search, e);
     struct model *model = NULL;
     if (status == 0 && search.found.count > 0) {

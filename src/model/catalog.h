@@ -2,7 +2,7 @@
  * name wins. A user's folder that is missing or holds no model is an error. */
 #pragma once
 
-#include "base/options.h"
+#include "base/text_list.h"
 #include "model/model.h"
 
 struct catalog {

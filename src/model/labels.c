@@ -5,15 +5,15 @@
 
 #include "base/buffer.h"
 #include "base/utf8.h"
-#include "text/lookalike.h"
+#include "model/lookalike.h"
 
 enum { LABEL_MAX_BYTES = 64 };
 
-struct span {
+struct text_span {
     const char *start, *end;
 };
 
-static bool starts_with(struct span text, const char *prefix)
+static bool starts_with(struct text_span text, const char *prefix)
 {
     size_t length = strlen(prefix);
     return (size_t)(text.end - text.start) >= length && memcmp(text.start, prefix, length) == 0;
@@ -30,9 +30,9 @@ static bool is_line_end(char c)
 }
 
 /* Takes the next line off `rest`. */
-static struct span take_line(struct span *rest)
+static struct text_span take_line(struct text_span *rest)
 {
-    struct span line = {rest->start, rest->start};
+    struct text_span line = {rest->start, rest->start};
     while (line.end < rest->end && !is_line_end(*line.end))
         line.end++;
     rest->start = line.end;
@@ -43,7 +43,7 @@ static struct span take_line(struct span *rest)
     return line;
 }
 
-static struct span trimmed(struct span line)
+static struct text_span trimmed(struct text_span line)
 {
     while (line.start < line.end && is_padding(*line.start))
         line.start++;
@@ -52,25 +52,25 @@ static struct span trimmed(struct span line)
     return line;
 }
 
-static bool is_one_space(struct span line)
+static bool is_one_space(struct text_span line)
 {
     return line.end - line.start == 1 && *line.start == ' ';
 }
 
-static size_t count_labels(struct span rest, int classes)
+static size_t count_labels(struct text_span rest, int classes)
 {
     size_t count = 0;
     for (size_t number = 1; rest.start < rest.end; number++) {
-        struct span line = take_line(&rest), label = trimmed(line);
+        struct text_span line = take_line(&rest), label = trimmed(line);
         if (label.start < label.end || (is_one_space(line) && number + 1 == (size_t)classes))
             count = number;
     }
     return count;
 }
 
-static int add_label(struct labels *labels, int label, struct span line, struct error *e)
+static int add_label(struct labels *labels, int label, struct text_span line, struct error *e)
 {
-    struct span text = is_one_space(line) ? line : trimmed(line);
+    struct text_span text = is_one_space(line) ? line : trimmed(line);
     size_t size = text.end - text.start;
     if (size == 0)
         return fail(e, ERR_BAD_MODEL, "empty; each line is one label, and <space> is a space");
@@ -124,7 +124,7 @@ static int pair_lookalikes(struct labels *labels, struct error *e)
     return labels->lookalikes ? 0 : fail_no_memory(e);
 }
 
-static int parse_lines(struct labels *labels, struct span rest, int classes, struct error *e)
+static int parse_lines(struct labels *labels, struct text_span rest, int classes, struct error *e)
 {
     if (starts_with(rest, "\xEF\xBB\xBF"))
         rest.start += 3;
@@ -163,11 +163,11 @@ static void utf16_to_utf8(const unsigned char *text, size_t size, struct buffer 
 int labels_parse(struct labels *labels, const char *text, size_t size, int classes, struct error *e)
 {
     *labels = (struct labels){0};
-    struct span all = {text, text + size};
+    struct text_span all = {text, text + size};
     struct buffer converted = {0};
     if (starts_with(all, "\xFF\xFE") || starts_with(all, "\xFE\xFF")) {
         utf16_to_utf8((const unsigned char *)text, size, &converted);
-        all = (struct span){converted.data, converted.data + converted.size};
+        all = (struct text_span){converted.data, converted.data + converted.size};
     }
     int status = converted.failed ? fail_no_memory(e) : parse_lines(labels, all, classes, e);
     buffer_free(&converted);

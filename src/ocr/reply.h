@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "model/model.h"
-#include "ocr/result.h"
+#include "text/result.h"
 
 /* {"model", "origin", "text", "score", "results", ...}; with a `file`, that comes first. */
 void reply_result(struct buffer *out, const struct ocr_result *result, const char *file);

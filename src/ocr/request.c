@@ -1,20 +1,14 @@
 #include "ocr/request.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "image/image.h"
-
 const struct ocr_options ocr_default_options = {.threshold = 128, .layout = OCR_LAYOUT_UNSET};
 
-const struct ocr_limits ocr_default_limits = {
-    .max_pixels = 40000000,
-    .max_columns = 8192,
-    .max_lines = 512,
-    .max_pattern = 1024,
-    .max_choices = 10000,
-};
+#define AS_DEFAULT(base, field, value, ...) .field = (value),
+const struct ocr_limits ocr_default_limits = {OCR_LIMITS(AS_DEFAULT, 0)};
 
 /* Exactly `count` whole numbers, also as Python prints a tuple or a list. */
 static bool parse_integers(const char *text, const char *separators, int count, long min, long max,
@@ -146,7 +140,6 @@ static json_t *pixels_schema(const struct option_spec *spec)
 static const struct option_type pixels_type = {.parse = parse_pixels, .schema = pixels_schema};
 
 #define FIELD(name) OPTION_FIELD(struct ocr_options, name)
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 const struct option_spec ocr_option_table[] = {
     {FIELD(model), .type = &option_text, .max = 255, .value_name = "NAME", .flag = 'm',
@@ -161,7 +154,7 @@ const struct option_spec ocr_option_table[] = {
      .help = "The distance from the letter colour that becomes pure background."},
     {FIELD(luma), .type = &option_bool, .preset = "false",
      .help = "Measures the distance from the letter colour in brightness alone."},
-    {FIELD(layout), .type = &option_word, .words = WORDS("auto", "line"),
+    {FIELD(layout), .type = &option_word, .words = OPTION_WORDS("auto", "line"),
      .help = "auto (the default) finds the lines and trims their margins; line (the default in "
              "compat) reads one line, as framed."},
     {FIELD(alphabet), .type = &option_text, .max = 1 << 20, .value_name = "CHARS",
@@ -174,7 +167,7 @@ const struct option_spec ocr_option_table[] = {
      .help = "Reads exactly as ALAS's own recogniser does."},
     {FIELD(pixels), .type = &pixels_type, .value_name = "WxHxC",
      .help = "The image is raw rows of 8-bit grey, RGB or RGBA: C is 1, 3 or 4."},
-    {FIELD(format), .type = &option_word, .words = WORDS("json", "text"), .preset = "json",
+    {FIELD(format), .type = &option_word, .words = OPTION_WORDS("json", "text"), .preset = "json",
      .help = "The whole reply as JSON, or only the text."},
     {FIELD(preview), .type = &option_bool, .preset = "false",
      .help = "Adds each line as the network saw it, as a PNG data URL."},

@@ -1,9 +1,10 @@
-/* What a client may ask for, and how much. */
+/* What a client may ask for. An option is a field here and a row of ocr_option_table. */
 #pragma once
 
 #include <stdint.h>
 
-#include "base/options.h"
+#include "image/image.h"
+#include "ocr/bounds.h"
 
 #define OCR_DEFAULT_MODEL "cnocr"
 
@@ -40,13 +41,14 @@ struct ocr_options {
 extern const struct ocr_options ocr_default_options;
 extern const struct option_spec ocr_option_table[];
 
-/* Refusals call these max_pixels, max_columns and so on. */
-struct ocr_limits {
-    size_t max_pixels;  /* of an image */
-    size_t max_columns; /* of a scaled line */
-    size_t max_lines;
-    size_t max_pattern; /* bytes */
-    size_t max_choices;
-};
+static inline struct box box_of_area(struct ocr_area area)
+{
+    return (struct box){area.x1, area.y1, area.x2, area.y2};
+}
 
-extern const struct ocr_limits ocr_default_limits;
+/* One picture's worth of work. */
+struct ocr_request {
+    const struct model *model;
+    const struct ocr_options *options;
+    const struct ocr_limits *limits;
+};

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "text/lookalike.h"
+#include "model/lookalike.h"
 
 static bool is_loan(struct label_pair pair, const bool *allowed)
 {
@@ -66,15 +66,15 @@ int alphabet_mark(const char *alphabet, const struct labels *labels, bool *allow
         uint32_t code;
         length = utf8_decode(alphabet, left, &code);
         if (length == 0)
-            return fail(e, ERR_BAD_OPTION, "option 'alphabet': the value is not UTF-8");
+            return fail(e, ERR_BAD_OPTION, "the value is not UTF-8");
         int count;
         const int *found = labels_between(labels, code, code, &count);
         if (count == 0)
             return fail(e, ERR_UNKNOWN_CHARACTER,
-                        "option 'alphabet': the model has no character '%.*s' (U+%04X); leave it "
+                        "the model has no character '%.*s' (U+%04X); leave it "
                         "out, or use another model",
                         (int)length, alphabet, code);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; allowed && i < count; i++)
             allowed[found[i]] = true;
     }
     return 0;

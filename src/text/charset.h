@@ -29,6 +29,7 @@ int charset_make(struct charset *set, const struct labels *labels, const bool *a
 /* The two most probable members in one frame. */
 void charset_best(const struct charset *set, const float *frame, struct guess best[2]);
 
-/* Sets `allowed` for the classes of an alphabet. One that the model lacks is an error. */
+/* Sets `allowed`, unless it is NULL, for the classes of an alphabet. One that the model lacks is an
+ * error. */
 int alphabet_mark(const char *alphabet, const struct labels *labels, bool *allowed,
                   struct error *e);

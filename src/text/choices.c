@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "text/lookalike.h"
+#include "model/lookalike.h"
 
 enum {
     MAX_CANDIDATES = 5,

@@ -1,9 +1,9 @@
 /* Which of the possible answers an image shows, if the frames leave no real doubt. */
 #pragma once
 
-#include "base/options.h"
-#include "ocr/result.h"
+#include "base/text_list.h"
 #include "text/evidence.h"
+#include "text/result.h"
 
 /* Refuses choices that are too long. */
 int choices_check(const struct text_list *choices, struct error *e);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "text/lookalike.h"
+#include "model/lookalike.h"
 
 #define MAJORITY 0.5F
 

@@ -2,7 +2,7 @@
  * blanks leaves the text. */
 #pragma once
 
-#include "model/model.h"
+#include "model/frames.h"
 #include "text/charset.h"
 
 /* The most probable class of a frame. */

@@ -5,32 +5,34 @@
 
 #include "text/viterbi.h"
 
-/* Columns between the centres of two characters: more than spaced-out square ones have. */
+/* Distances are in columns of a line of this height. */
+enum { NOMINAL_HEIGHT = 32 };
+/* Between the centres of two characters: more than spaced-out square ones have. */
 enum { WIDE_GAP = 56 };
 /* And fewer than even the narrowest square ones have. */
 enum { SAME_SPOT = 11 };
 #define UNSURE 0.9F
 
 int decoder_init(struct decoder *decoder, const struct model *model,
-                 const struct ocr_options *options, struct pool *pool, struct error *e)
+                 const struct constraints *constraints, struct pool *pool, struct error *e)
 {
     const struct labels *labels = model->labels;
     *decoder = (struct decoder){.model = model, .way = DECODE_FREE};
-    if (options->alphabet) {
+    if (constraints->alphabet) {
         decoder->allowed = pool_alloc(pool, labels->classes, sizeof *decoder->allowed);
         if (!decoder->allowed)
             return fail_no_memory(e);
-        if (alphabet_mark(options->alphabet, labels, decoder->allowed, e) < 0)
-            return -1;
+        if (alphabet_mark(constraints->alphabet, labels, decoder->allowed, e) < 0)
+            return fail_in(e, "option 'alphabet'");
     }
-    if (options->pattern) {
+    if (constraints->pattern) {
         decoder->way = DECODE_PATTERN;
-        return pattern_compile(&decoder->pattern, options->pattern, labels, decoder->allowed, pool,
-                               e);
+        return pattern_compile(&decoder->pattern, constraints->pattern, labels, decoder->allowed,
+                               pool, e);
     }
-    if (options->compat) {
+    if (constraints->compat) {
         decoder->way = DECODE_COMPAT;
-    } else if (options->alphabet) {
+    } else if (constraints->alphabet) {
         decoder->way = DECODE_ALPHABET;
         return charset_make(&decoder->alphabet, labels, decoder->allowed, pool, e);
     }
@@ -54,7 +56,8 @@ static bool allows_space(const struct decoder *decoder)
 
 static int columns_between(const struct model *model, struct ctc_char a, struct ctc_char b)
 {
-    return (b.first + b.last - a.first - a.last) * model->stride / 2;
+    return (b.first + b.last - a.first - a.last) * model->stride * NOMINAL_HEIGHT /
+           (2 * model->spec.height);
 }
 
 /* Han and kana. */

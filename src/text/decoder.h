@@ -1,9 +1,14 @@
-/* Turns frames into characters in the way that a request's options ask for. */
+/* The fourth stage: from frames to characters. */
 #pragma once
 
-#include "ocr/request.h"
 #include "text/ctc.h"
 #include "text/pattern.h"
+
+/* What the text may be. {0} allows any. */
+struct constraints {
+    const char *alphabet, *pattern;
+    bool compat; /* decode by upstream's rule */
+};
 
 struct decoder {
     const struct model *model;
@@ -15,7 +20,7 @@ struct decoder {
 
 /* The decoder lives in the pool. */
 int decoder_init(struct decoder *decoder, const struct model *model,
-                 const struct ocr_options *options, struct pool *pool, struct error *e);
+                 const struct constraints *constraints, struct pool *pool, struct error *e);
 /* `path` and `chars` have room for one a frame. Returns the count of characters, or -1. */
 int decoder_run(const struct decoder *decoder, const struct frames *frames, struct guess *path,
                 struct ctc_char *chars, struct error *e);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "model/lookalike.h"
 #include "text/ctc.h"
-#include "text/lookalike.h"
 
 enum { KEPT_CLASSES = 12, MAX_ENTRIES = 96 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "model/model.h"
+#include "model/frames.h"
 
 enum { EVIDENCE_MAX_FRAMES = 16384, EVIDENCE_MAX_SYMBOLS = 256 };
 

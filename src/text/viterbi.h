@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/model.h"
+#include "model/frames.h"
 #include "text/pattern.h"
 
 /* Fills `path` with the most probable path whose text matches the pattern, or with blanks if the

@@ -5,8 +5,8 @@
 
 #include "codec/decode.h"
 #include "codec/formats.h"
-#include "image/lines.h"
 #include "image/resize.h"
+#include "unit/cutting.h"
 
 enum { MAX_PIXELS = 1 << 16, MAX_COLUMNS = 512, RAW_WIDTH_LIMIT = 64 };
 
@@ -36,9 +36,9 @@ static void cut(const struct image *picture, const struct line_options *options)
         const struct line *line = &lines.items[i];
         if (box_is_empty(line->box) || box_is_empty(image_box(&line->grey)))
             abort();
-        size_t width = resize_width(&line->grey);
+        size_t width = resize_width(&line->grey, LINE_HEIGHT);
         if (width <= MAX_COLUMNS)
-            resize_to_floats(&line->grey, (int)width, input);
+            resize_to_floats(&line->grey, 0, (int)width, LINE_HEIGHT, input);
     }
     lines_free(&lines);
 }

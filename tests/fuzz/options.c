@@ -1,4 +1,5 @@
 /* The input is a JSON object of options, or else lines of key=value. */
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 

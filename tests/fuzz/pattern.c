@@ -21,7 +21,7 @@ static void make_frames(struct scripted *s, const uint8_t *data, size_t size)
 
 static void decode(struct scripted *s, struct text_list lines, struct pool *pool)
 {
-    struct ocr_options options = {.pattern = lines.items[0]};
+    struct constraints options = {.pattern = lines.items[0]};
     struct decoder decoder;
     struct guess path[FRAMES];
     struct ctc_char chars[FRAMES];

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/http/request.h"
+#include "daemon/http/upload.h"
 
 enum { MAX_ARGUMENTS = 16 };
 

@@ -15,17 +15,30 @@ LABELS = "abc"
 CLASSES = len(LABELS) + 1
 
 
-def write_model(folder, ending="softmax", layout="TC", stride=4, height=32, gain=20.0, **metadata):
-    weights = np.zeros((CLASSES, 1, height, stride), np.float32)
+def write_model(
+    folder,
+    ending="softmax",
+    layout="TC",
+    stride=4,
+    height=32,
+    gain=20.0,
+    channels=1,
+    paper=0.5,
+    blank_last=False,
+    **metadata,
+):
+    weights = np.zeros((CLASSES, channels, height, stride), np.float32)
     for label in range(1, CLASSES):
         weights[label, 0, label] = -gain / stride
     shapes = {"TC": [-1, CLASSES], "TNC": [-1, 1, CLASSES], "NTC": [1, -1, CLASSES]}
     constants = {
         "w": weights,
-        "b": np.array([gain / 2] + [gain] * len(LABELS), np.float32),
+        "b": np.array([gain * paper] + [gain] * len(LABELS), np.float32),
         "shape": np.array(shapes.get(layout, [1, CLASSES, -1])),
         "shift": np.array(-gain, np.float32),
     }
+    if blank_last:
+        constants |= {name: np.roll(constants[name], -1, axis=0) for name in "wb"}
     last = {
         "softmax": helper.make_node("Softmax", ["logits"], ["y"], axis=-1),
         "wrong_axis": helper.make_node("Softmax", ["logits"], ["y"], axis=0),
@@ -46,7 +59,7 @@ def write_model(folder, ending="softmax", layout="TC", stride=4, height=32, gain
     graph = helper.make_graph(
         nodes,
         "bars",
-        [helper.make_tensor_value_info("x", TensorProto.FLOAT, ["N", 1, height, "W"])],
+        [helper.make_tensor_value_info("x", TensorProto.FLOAT, ["N", channels, height, "W"])],
         [helper.make_tensor_value_info("y", TensorProto.FLOAT, None)],
         [numpy_helper.from_array(value, name) for name, value in constants.items()],
     )
@@ -116,3 +129,103 @@ def test_an_alias_outlives_its_shadowed_name(cnocrd, tmp_path):
     }
     assert rows["bars"] == ["external", f"{tmp_path}/first/bars"]
     assert rows["stripes"] == rows["lines"] == ["bundled", f"{tmp_path}/second/bars"]
+
+
+def read_bars(cnocrd, folder, picture, *flags, status=0):
+    arguments = ["--models", folder, "-m", "bars", "--format=json", *flags, picture]
+    done = cnocrd("read", *arguments, status=status)
+    return done.stderr if status else json.loads(done.stdout)
+
+
+def write_spec(folder, **spec):
+    (folder / "model.json").write_text(json.dumps(spec), encoding="utf-8-sig", newline="\r\n")
+
+
+def test_a_spec_gives_the_height_the_blank_and_the_labels(cnocrd, tmp_path):
+    write_model(tmp_path / "bars", height=48, blank_last=True)
+    (tmp_path / "bars/label_cn.txt").rename(tmp_path / "bars/keys.txt")
+    write_spec(tmp_path / "bars", height=48, blank="last", labels="keys.txt")
+    pixels = np.full((48, 48), 255, np.uint8)
+    pixels[3, :8] = pixels[1, 16:24] = 0
+    Image.fromarray(pixels).save(tmp_path / "tall.png")
+    assert read_bars(cnocrd, tmp_path, tmp_path / "tall.png", "--compat")["text"] == "ca"
+
+
+@pytest.mark.parametrize(
+    ("spec", "text"),
+    [
+        ({"channels": "rgb"}, "c"),
+        ({"channels": "bgr"}, "a"),
+        ({"channels": "rgb", "mean": [-0.9, 0, 0]}, ""),
+        ({"channels": "rgb", "mean": [-0.9], "std": [2.5, 1, 1]}, "c"),
+    ],
+    ids=str,
+)
+def test_a_spec_gives_the_channels_and_their_scale(cnocrd, tmp_path, spec, text):
+    """The model sees only its first channel. 'c' lacks red, and 'a' lacks blue."""
+    write_model(tmp_path / "bars", channels=3, paper=0.4)
+    write_spec(tmp_path / "bars", dark_on_white=False, **spec)
+    pixels = np.full((32, 48, 3), 255, np.uint8)
+    pixels[3, 4:12, 0] = pixels[1, 20:28, 2] = 0
+    pixels[12:24, 8:12] = pixels[12:24, 24:28] = 0
+    Image.fromarray(pixels).save(tmp_path / "colour.png")
+    assert read_bars(cnocrd, tmp_path, tmp_path / "colour.png", "--layout=line")["text"] == text
+
+
+def test_margins_come_from_the_spec_or_else_from_the_origin(cnocrd, tmp_path):
+    pixels = np.full((100, 160), 255, np.uint8)
+    for left in range(40, 120, 10):
+        pixels[40:60, left : left + 3] = 0
+    Image.fromarray(pixels).save(tmp_path / "strokes.png")
+
+    def seen(name, spec=None, **metadata):
+        write_model(tmp_path / name / "bars", **metadata)
+        if spec is not None:
+            write_spec(tmp_path / name / "bars", **spec)
+        (png,) = read_bars(cnocrd, tmp_path / name, tmp_path / "strokes.png", "--preview")[
+            "previews"
+        ]
+        return png
+
+    snug, roomy = seen("bundled", origin="bundled"), seen("external")
+    assert snug != roomy
+    assert seen("empty", {}) == roomy
+    assert seen("snug", {"ink_percent": 84, "margin_percent": 15}) == snug
+    assert seen("roomy", {"ink_percent": 66, "margin_percent": 35}, origin="bundled") == roomy
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        (b"", "line 1"),
+        (b"[]", "must be an object"),
+        (b'{\n"height": 32,\n}', "line 3"),
+        (b'{"hieght": 32}', "did you mean 'height'"),
+        (b'{"height": 32, "height": 32}', "duplicate"),
+        (b'{"height": 32, "Height": 32}', "given twice"),
+        (b'{"height": 4096}', "outside the range"),
+        (b'{"channels": 3}', "must be a string"),
+        (b'{"blank": "middle"}', "first, last"),
+        (b'{"std": [0]}', "need numbers from"),
+        (b'{"mean": [0, 0]}', "one for each"),
+        (b'{"mean": [0, 0.5, 0]}', "is grey"),
+        (b'{"labels": "../keys.txt"}', "own folder"),
+        (b'{"labels": ""}', "is empty"),
+        ("{}".encode("utf-16"), "UTF-16"),
+    ],
+    ids=str,
+)
+def test_refuses_a_spec_with_a_mistake(cnocrd, tmp_path, content, complaint):
+    write_model(tmp_path / "bars")
+    (tmp_path / "bars/model.json").write_bytes(content)
+    message = cnocrd("models", "--models", tmp_path, status=1).stderr
+    assert "bars/model.json" in message
+    assert complaint in message
+
+
+def test_a_detector_needs_no_labels_and_reads_no_text(cnocrd, tmp_path, bars):
+    write_model(tmp_path / "bars")
+    (tmp_path / "bars/label_cn.txt").unlink()
+    write_spec(tmp_path / "bars", kind="detector")
+    assert "bars" in cnocrd("models", "--models", tmp_path).stdout
+    assert "is a detector" in read_bars(cnocrd, tmp_path, bars, status=2)

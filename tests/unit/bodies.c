@@ -9,7 +9,7 @@
 #undef fail
 
 #include "daemon/http/base64.h"
-#include "daemon/http/request.h"
+#include "daemon/http/upload.h"
 
 #define FORM "multipart/form-data; boundary=b"
 #define PART(disposition, content) \

@@ -22,7 +22,7 @@ struct decoded {
     double path_score;
 };
 
-static struct decoded decode_frames(struct scripted *s, struct ocr_options options)
+static struct decoded decode_frames(struct scripted *s, struct constraints options)
 {
     static struct guess path[SCRIPT_MAX_FRAMES];
     static struct ctc_char chars[SCRIPT_MAX_FRAMES];
@@ -48,7 +48,7 @@ static struct decoded decode_frames(struct scripted *s, struct ocr_options optio
     return out;
 }
 
-static struct decoded decode(const char *script, struct ocr_options options)
+static struct decoded decode(const char *script, struct constraints options)
 {
     struct scripted *s = scripted_new(CHARACTERS);
     script_frames(s, script);
@@ -57,7 +57,7 @@ static struct decoded decode(const char *script, struct ocr_options options)
     return out;
 }
 
-#define DECODE(script, ...) decode(script, (struct ocr_options){__VA_ARGS__})
+#define DECODE(script, ...) decode(script, (struct constraints){__VA_ARGS__})
 #define assert_reads(expected, ...)                   \
     do {                                              \
         struct decoded actual = DECODE(__VA_ARGS__);  \
@@ -96,7 +96,7 @@ static void a_wide_gap_is_a_space(void **state)
 
     struct scripted *spaceless = scripted_new("12");
     script_frames(spaceless, "1______________2");
-    struct decoded got = decode_frames(spaceless, (struct ocr_options){0});
+    struct decoded got = decode_frames(spaceless, (struct constraints){0});
     assert_string_equal(got.text, "1 2");
     scripted_free(spaceless);
 }
@@ -287,7 +287,7 @@ static void finds_the_best_path_of_any_pattern(void **state)
         regex_t regex;
         assert_int_equal(regcomp(&regex, pattern.data, REG_EXTENDED | REG_NOSUB), 0);
         double best = best_by_brute_force(&s->frames, &regex);
-        struct decoded got = decode_frames(s, (struct ocr_options){.pattern = pattern.data});
+        struct decoded got = decode_frames(s, (struct constraints){.pattern = pattern.data});
         bool right = isinf(best) ? !*got.text
                                  : fabs(got.path_score - best) < 1e-4 &&
                                        regexec(&regex, got.text, 0, NULL, 0) == 0;

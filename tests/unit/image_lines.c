@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/lines.h"
 #include "image/resize.h"
+#include "unit/cutting.h"
 
 #undef fail /* cmocka has its own */
 #include <cmocka.h>
@@ -306,10 +306,10 @@ static void resize_matches_opencv(void **state)
             for (int x = 0; x < grey.width; x++)
                 image_row(&grey, y)[x] = x * x * 7 + y * 31 + x * y * 3;
         const int columns = cases[i].columns, size = LINE_HEIGHT * columns;
-        assert_int_equal(resize_width(&grey), columns);
-        assert_int_equal(resize_to_image(&grey, columns, &scaled, &e), 0);
+        assert_int_equal(resize_width(&grey, LINE_HEIGHT), columns);
+        assert_int_equal(resize_to_image(&grey, 0, columns, LINE_HEIGHT, &scaled, &e), 0);
         assert_int_equal(libdeflate_crc32(0, scaled.pixels, size), cases[i].crc);
-        resize_to_floats(&grey, columns, values);
+        resize_to_floats(&grey, 0, columns, LINE_HEIGHT, values);
         for (int p = 0; p < size; p++)
             assert_true(values[p] == (float)scaled.pixels[p] / 255);
         image_free(&grey);

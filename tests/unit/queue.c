@@ -11,7 +11,7 @@
 #include <cmocka.h>
 #undef fail
 
-#include "daemon/service/queue.h"
+#include "ocr/queue.h"
 
 struct test_job {
     struct job job;

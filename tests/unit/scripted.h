@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/utf8.h"
-#include "model/model.h"
+#include "model/frames.h"
 
 enum { SCRIPT_MAX_FRAMES = 2048, SCRIPT_MAX_CLASSES = 64 };
 
@@ -51,6 +51,7 @@ static inline struct scripted *scripted_new(const char *characters)
     s->network = scripted_network();
     must(s->network && s->labels.classes <= SCRIPT_MAX_CLASSES);
     s->model.labels = &s->labels;
+    s->model.spec = spec_default(MARGINS_SNUG);
     s->model.stride = 4;
     s->model.network = s->network;
     s->frames = (struct frames){0, s->labels.classes, s->probabilities};

@@ -1,7 +1,7 @@
 /* One HTTP request and its answer, free of libmicrohttpd. */
 #pragma once
 
-#include "daemon/http/request.h"
+#include "daemon/http/upload.h"
 #include "daemon/service/service.h"
 
 enum { RESPONSE_MAX_HEADERS = 12 };
@@ -23,7 +23,7 @@ struct load {
 };
 
 struct call {
-    struct job job; /* first, so that a job is its call */
+    struct batch batch; /* first, so that a job is its call */
     struct service *service;
     struct setup *setup;
     const struct load *load;
@@ -35,7 +35,6 @@ struct call {
     const struct route *route;
 
     struct request request;
-    struct batch *batch;
 
     struct response response;
     struct report report; /* a failure in it replaces the response's body */

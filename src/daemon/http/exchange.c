@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
-#include "daemon/http/reading.h"
 #include "daemon/http/routes.h"
 #include "sys/clock.h"
 
@@ -150,7 +149,7 @@ static void finish_job(struct job *job, const struct error *failure)
 {
     struct exchange *x = (struct exchange *)job;
     struct gateway *gateway = x->gateway;
-    reading_finish(&x->call, failure);
+    route_answer(&x->call, failure);
     x->next_finished = gateway->finished;
     while (!atomic_compare_exchange_weak(&gateway->finished, &x->next_finished, x))
         continue;
@@ -170,10 +169,11 @@ static enum MHD_Result submit(struct exchange *x)
     call->upload.query = (const struct argument *)x->query.data;
     call->upload.query_count = x->query.size / sizeof(struct argument);
     call->upload.body = (struct bytes){x->body.data, x->body.size};
-    call->job.finish = finish_job;
+    call->batch.job.finish = finish_job;
 
     struct error *e = &call->report.failure;
-    if ((x->query.failed ? fail_no_memory(e) : service_submit(call->service, &call->job, e)) < 0)
+    if ((x->query.failed ? fail_no_memory(e) : service_submit(call->service, &call->batch.job, e)) <
+        0)
         return respond(x);
     enter(x, PHASE_WORKING);
     MHD_suspend_connection(x->handle);

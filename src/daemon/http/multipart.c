@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-struct span {
+struct header_span {
     const char *at, *end;
 };
 
@@ -12,16 +12,16 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
-static struct span trimmed(const char *at, const char *end)
+static struct header_span trimmed(const char *at, const char *end)
 {
     while (at < end && is_blank(*at))
         at++;
     while (at < end && is_blank(end[-1]))
         end--;
-    return (struct span){at, end};
+    return (struct header_span){at, end};
 }
 
-static bool span_is(struct span s, const char *word)
+static bool span_is(struct header_span s, const char *word)
 {
     return (size_t)(s.end - s.at) == strlen(word) && strncasecmp(s.at, word, strlen(word)) == 0;
 }
@@ -39,7 +39,7 @@ static const char *parameter_end(const char *at, const char *end)
 }
 
 /* Finds `key` in a header like: form-data; name="image"; filename=a.png */
-static bool find_parameter(struct span header, const char *key, struct span *value)
+static bool find_parameter(struct header_span header, const char *key, struct header_span *value)
 {
     for (const char *at = header.at, *end;; at = end + 1) {
         end = parameter_end(at, header.end);
@@ -47,7 +47,7 @@ static bool find_parameter(struct span header, const char *key, struct span *val
         if (equals && span_is(trimmed(at, equals), key)) {
             *value = trimmed(equals + 1, end);
             if (value->end - value->at >= 2 && value->at[0] == '"' && value->end[-1] == '"')
-                *value = (struct span){value->at + 1, value->end - 1};
+                *value = (struct header_span){value->at + 1, value->end - 1};
             return true;
         }
         if (end == header.end)
@@ -77,7 +77,7 @@ static char *find_delimiter(const struct multipart *m, char *from)
 int multipart_open(struct multipart *m, const char *content_type, char *body, size_t size,
                    struct error *e)
 {
-    struct span boundary, header = {content_type, content_type + strlen(content_type)};
+    struct header_span boundary, header = {content_type, content_type + strlen(content_type)};
     if (!find_parameter(header, "boundary", &boundary) || boundary.at == boundary.end)
         return fail(e, ERR_BAD_REQUEST,
                     "the multipart Content-Type has no boundary; let your HTTP client set that "
@@ -102,12 +102,12 @@ int multipart_open(struct multipart *m, const char *content_type, char *body, si
     return 0;
 }
 
-static void read_header(struct span line, struct part *part)
+static void read_header(struct header_span line, struct part *part)
 {
     const char *colon = memchr(line.at, ':', line.end - line.at);
     if (!colon || !span_is(trimmed(line.at, colon), "Content-Disposition"))
         return;
-    struct span header = {colon + 1, line.end}, value;
+    struct header_span header = {colon + 1, line.end}, value;
     part->is_file =
         find_parameter(header, "filename", &value) || find_parameter(header, "filename*", &value);
     if (!find_parameter(header, "name", &value))
@@ -135,7 +135,7 @@ int multipart_next(struct multipart *m, struct part *part, struct error *e)
         line_end = memchr(start, '\n', m->end - start);
         if (!line_end)
             return fail_cut_short(e);
-        struct span line = trimmed(start, line_end);
+        struct header_span line = trimmed(start, line_end);
         if (line.at == line.end)
             break;
         read_header(line, part);

@@ -2,6 +2,8 @@
  * the tables that the daemon itself goes by. */
 #include "daemon/http/openapi.h"
 
+#include <jansson.h>
+
 #include <string.h>
 
 #include "ocr/request.h"

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "daemon/http/ocr_routes.h"
 #include "daemon/http/openapi.h"
 #include "daemon/http/page.h"
-#include "daemon/http/reading.h"
 #include "daemon/service/metrics.h"
 #include "ocr/reply.h"
 
@@ -16,9 +16,11 @@ struct route {
     const char *path;
     bool is_prefix, is_public;
     const char *type; /* of the response */
-    /* A GET is answered on the I/O thread, so it has to be quick; a POST is a job. */
+    /* A GET is answered on the I/O thread, so it has to be quick; a POST is a job, which
+     * starts the call's batch, and `answer` follows it on a worker. */
     int (*get)(struct call *call, struct buffer *out, struct error *e);
     struct job post;
+    int (*answer)(struct call *call, struct buffer *out, struct error *e);
 };
 
 static int get_health(struct call *call, struct buffer *out, struct error *e)
@@ -82,9 +84,10 @@ static int get_page(struct call *call, struct buffer *out, struct error *e)
 }
 
 static const struct route routes[] = {
-    {"/ocr", .type = JSON_TYPE, .post = {.run = reading_run_single, .parts = 1}},
-    {"/ocr/batch", .type = JSON_TYPE,
-     .post = {.prepare = reading_prepare_batch, .run = reading_run_item}},
+    {"/ocr", .type = JSON_TYPE, .post = {.prepare = ocr_route_prepare, .brief = true},
+     .answer = ocr_route_answer},
+    {"/ocr/batch", .type = JSON_TYPE, .post = {.prepare = batch_route_prepare},
+     .answer = batch_route_answer},
     {"/health", .is_public = true, .type = JSON_TYPE, .get = get_health},
     {"/models", .type = JSON_TYPE, .get = get_models},
     {MODEL_PREFIX, .is_prefix = true, .type = JSON_TYPE, .get = get_model},
@@ -174,10 +177,25 @@ bool route_run(struct call *call)
     } else if (call->route->get) {
         call->route->get(call, &call->response.body, &call->report.failure);
     } else {
-        call->job = call->route->post;
+        call->batch.job = call->route->post;
         return true;
     }
     return false;
+}
+
+void route_answer(struct call *call, const struct error *failure)
+{
+    struct batch *batch = &call->batch;
+    struct report *report = &call->report;
+    report->waited = batch->job.waited;
+    report->times.image = batch->shared_seconds;
+    if (failure)
+        report->failure = *failure;
+    else if (batch_check(batch, &report->failure) == 0 &&
+             call->route->answer(call, &call->response.body, &report->failure) == 0)
+        report_add(report, batch, batch->count,
+                   call->setup->settings.log_text ? &call->request.pool : NULL);
+    batch_free(batch);
 }
 
 /* The value for Access-Control-Allow-Origin, or NULL. */
@@ -264,7 +282,7 @@ void route_finish(struct call *call)
         response_add(r, "Allow", methods_of(call->route));
     if (r->type) /* it holds a client's text, which no browser may take for a page */
         response_add(r, "X-Content-Type-Options", "nosniff");
-    if (call->job.run)
+    if (call->batch.job.prepare)
         add_timing(call);
     add_cors_headers(call);
 

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@ static const double bucket_bounds[] = {0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0
                                        0.05,   0.1,     0.25,   0.5,   1,      2.5,   10};
 static const char *const stage_names[] = {"queue", "image", "prepare", "network", "search"};
 
-struct histogram {
+struct time_histogram {
     unsigned long long counts[COUNT_OF(bucket_bounds) + 1]; /* not cumulative */
     double sum;
 };
@@ -31,7 +32,7 @@ struct request_counter {
 struct metrics {
     pthread_mutex_t lock;
     struct request_counter *requests;
-    struct histogram whole, stages[COUNT_OF(stage_names)];
+    struct time_histogram whole, stages[COUNT_OF(stage_names)];
     unsigned long long lines, reloads, failed_reloads;
     time_t started;
     struct pool pool;
@@ -56,7 +57,7 @@ void metrics_free(struct metrics *m)
     free(m);
 }
 
-static void observe(struct histogram *h, double seconds)
+static void observe(struct time_histogram *h, double seconds)
 {
     size_t bucket = 0;
     while (bucket < COUNT_OF(bucket_bounds) && seconds > bucket_bounds[bucket])
@@ -134,7 +135,7 @@ static void print_model_label(struct buffer *out, const char *name)
 }
 
 static void print_histogram(struct buffer *out, const char *name, const char *stage,
-                            const struct histogram *h)
+                            const struct time_histogram *h)
 {
     char label[32] = "", braced[32] = "";
     if (stage) {

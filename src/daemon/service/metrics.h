@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "daemon/service/queue.h"
 #include "daemon/service/report.h"
 #include "daemon/service/setup.h"
+#include "ocr/queue.h"
 
 struct metrics *metrics_new(void);
 void metrics_free(struct metrics *metrics);

@@ -1,8 +1,7 @@
 /* What a front end tells the log and the metrics about a request that it has answered. */
 #pragma once
 
-#include "base/error.h"
-#include "ocr/result.h"
+#include "ocr/batch.h"
 
 struct report {
     const char *route;    /* from a fixed set, such as "/ocr" or "zerorpc": it becomes a label */
@@ -18,12 +17,6 @@ struct report {
     struct ocr_times times;
 };
 
-/* Counts one image's lines and times in. */
-static inline void report_add(struct report *report, const struct ocr_result *result)
-{
-    report->lines += result->lines_found;
-    report->times.image += result->times.image;
-    report->times.prepare += result->times.prepare;
-    report->times.network += result->times.network;
-    report->times.search += result->times.search;
-}
+/* Counts in the lines and times of the good items among the first `count`. The model, unless it is
+ * set, becomes that of the first. With a pool, their texts are kept there for the log. */
+void report_add(struct report *report, const struct batch *batch, size_t count, struct pool *pool);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/service/metrics.h"
-#include "daemon/service/queue.h"
+#include "ocr/queue.h"
 #include "ocr/reply.h"
 #include "sys/cpus.h"
 #include "sys/thread.h"

@@ -2,8 +2,8 @@
  * may call any of this. A front end answers a request so:
  *
  *     call->setup = service_setup(service);
- *     call->job = (struct job){.run = read_image, .finish = answer, .parts = image_count};
- *     if (service_submit(service, &call->job, &e) < 0)
+ *     call->batch.job = (struct job){.prepare = make_items, .finish = answer};
+ *     if (service_submit(service, &call->batch.job, &e) < 0)
  *         refuse(call, &e);
  *     ...
  *     service_report(service, &report);
@@ -13,9 +13,9 @@
  * every job has finished, and it has only replies left to send. */
 #pragma once
 
-#include "daemon/service/job.h"
 #include "daemon/service/report.h"
 #include "daemon/service/setup.h"
+#include "ocr/job.h"
 
 /* Starts the workers. Takes the setup, also on failure. */
 struct service *service_new(struct setup *setup, struct error *e);
@@ -26,19 +26,14 @@ struct setup *service_setup(struct service *service);
 /* Takes the new setup. NULL stands for a reload that failed, and is only counted. */
 void service_reload(struct service *service, struct setup *setup);
 
-/* Fails with ERR_BUSY or ERR_DRAINING, and then calls nothing. Else `finish` will be called,
- * perhaps before this returns. */
+/* These are ocr/queue.h's. */
 int service_submit(struct service *service, struct job *job, struct error *e);
-/* Fails the jobs that have waited too long. Workers do so too, but only between parts. */
 void service_expire(struct service *service);
+void service_drain(struct service *service);
+void service_wait(struct service *service);
 /* For how many seconds the part that has run longest has been running. */
 double service_longest_part(struct service *service);
 int service_workers(const struct service *service);
-
-/* From now on jobs are refused. */
-void service_drain(struct service *service);
-/* Until every accepted job has finished. */
-void service_wait(struct service *service);
 
 /* Counts the request, and logs it at request_log_level. */
 void service_report(struct service *service, const struct report *report);

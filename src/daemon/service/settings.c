@@ -8,6 +8,7 @@
 
 #include "daemon/service/address.h"
 #include "sys/file.h"
+#include "sys/process.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:8501"
 #define VARIABLE_PREFIX "CNOCRD_"
@@ -34,7 +35,6 @@ static const struct option_type option_mode = {
     .parse = parse_mode, .print = print_mode, .value_name = "MODE"};
 
 #define FIELD(field) OPTION_FIELD(struct settings, field)
-#define LIMIT(field) .name = #field, .offset = offsetof(struct settings, limits.field)
 #define TIMEOUT(field) \
     FIELD(field), .type = &option_seconds, .min = 0.001, .max = SETTINGS_MAX_TIMEOUT
 
@@ -70,18 +70,11 @@ const struct option_spec settings_table[] = {
      .help = "The size of a request's body."},
     {FIELD(max_in_flight), .type = &option_size, .min = 1, .max = 1048576.0 * MIB,
      .preset = "256MiB", .help = "The size of all bodies that are held at one time."},
-    {LIMIT(max_pixels), .type = &option_size, .min = 1, .max = 500e6, .preset = "40000000",
-     .value_name = "N", .help = "The pixels of an image."},
-    {LIMIT(max_columns), .type = &option_size, .min = 1, .max = 1e6, .preset = "8192",
-     .value_name = "N", .help = "The width of a line once it is scaled to 32 rows."},
-    {LIMIT(max_lines), .type = &option_size, .min = 1, .max = 1e6, .preset = "512",
-     .value_name = "N", .help = "The lines of text in a request."},
+    // clang-format off
+    OCR_LIMIT_ROWS(offsetof(struct settings, limits))
+    // clang-format on
     {FIELD(max_items), .type = &option_int, .min = 1, .max = 65536, .preset = "256",
      .help = "The items of a batch."},
-    {LIMIT(max_pattern), .type = &option_size, .min = 1, .max = 65536, .preset = "1024",
-     .help = "The bytes of a pattern."},
-    {LIMIT(max_choices), .type = &option_size, .min = 1, .max = 1e6, .preset = "10000",
-     .value_name = "N", .help = "The choices for an image."},
     {FIELD(max_queue), .type = &option_int, .min = 1, .max = 65536, .preset = "128",
      .help = "The requests that may wait for a worker. One more gets a 503."},
     {FIELD(max_connections), .type = &option_int, .min = 1, .max = 65536, .preset = "1024",
@@ -114,7 +107,7 @@ int settings_preset(struct settings *settings, struct error *e)
 static const char *separators_of(const struct option_spec *spec)
 {
     if (spec->offset == offsetof(struct settings, models))
-        return ":";
+        return PATH_LIST_SEPARATOR;
     return spec->type == &option_paths || spec->type == &option_texts ? ", " : "";
 }
 
@@ -182,7 +175,7 @@ static int read_token(struct settings *settings, struct error *e)
     char credential[PATH_MAX];
     if (!path && credentials) {
         snprintf(credential, sizeof credential, "%s/token", credentials);
-        path = access(credential, F_OK) == 0 ? credential : NULL;
+        path = file_exists(credential) ? credential : NULL;
     }
     if (!path)
         return 0;

@@ -46,7 +46,7 @@ struct object {
 };
 
 /* After a mismatch nothing matches any more, so one check at the end is enough. */
-struct reader {
+struct unpickler {
     struct cursor in;
     struct object memo[MEMO_SIZE]; /* a repeated object is written as its index here */
 };
@@ -57,29 +57,29 @@ struct array {
     bool fortran;
 };
 
-static void require(struct reader *r, bool condition)
+static void require(struct unpickler *r, bool condition)
 {
     r->in.overrun |= !condition;
 }
 
-static bool next_is(const struct reader *r, enum opcode opcode)
+static bool next_is(const struct unpickler *r, enum opcode opcode)
 {
     return !r->in.overrun && r->in.left > 0 && r->in.at[0] == opcode;
 }
 
-static bool take(struct reader *r, enum opcode opcode)
+static bool take(struct unpickler *r, enum opcode opcode)
 {
     return next_is(r, opcode) && cursor_take(&r->in, 1);
 }
 
-static struct object remember(struct reader *r, struct object object)
+static struct object remember(struct unpickler *r, struct object object)
 {
     if (take(r, BINPUT))
         r->memo[cursor_little_endian(&r->in, 1)] = object;
     return object;
 }
 
-static bool recall(struct reader *r, unsigned kind, struct object *out)
+static bool recall(struct unpickler *r, unsigned kind, struct object *out)
 {
     if (!next_is(r, BINGET) || r->in.left < 2 || r->memo[r->in.at[1]].kind != kind)
         return false;
@@ -87,7 +87,7 @@ static bool recall(struct reader *r, unsigned kind, struct object *out)
     return cursor_take(&r->in, 2);
 }
 
-static void expect(struct reader *r, enum opcode opcode)
+static void expect(struct unpickler *r, enum opcode opcode)
 {
     require(r, take(r, opcode));
     remember(r, (struct object){NOTHING, NULL, 0});
@@ -99,7 +99,7 @@ static bool equals(struct object object, const char *text)
            memcmp(object.text, text, object.size) == 0;
 }
 
-static int64_t read_integer(struct reader *r)
+static int64_t read_integer(struct unpickler *r)
 {
     if (take(r, BININT1))
         return (int64_t)cursor_little_endian(&r->in, 1);
@@ -110,14 +110,14 @@ static int64_t read_integer(struct reader *r)
 }
 
 /* numpy 1.16 writes some as integers. */
-static bool read_boolean(struct reader *r)
+static bool read_boolean(struct unpickler *r)
 {
     if (take(r, NEWTRUE))
         return true;
     return !take(r, NEWFALSE) && read_integer(r) != 0;
 }
 
-static struct object read_string(struct reader *r)
+static struct object read_string(struct unpickler *r)
 {
     struct object string = {A_STRING, NULL, 0};
     if (recall(r, A_STRING, &string))
@@ -129,7 +129,7 @@ static struct object read_string(struct reader *r)
 }
 
 /* Its text is "module\nname\n". */
-static struct object read_global(struct reader *r)
+static struct object read_global(struct unpickler *r)
 {
     struct object global = {A_GLOBAL, NULL, 0};
     if (recall(r, A_GLOBAL, &global))
@@ -141,7 +141,7 @@ static struct object read_global(struct reader *r)
     return remember(r, global);
 }
 
-static struct object read_bytes(struct reader *r)
+static struct object read_bytes(struct unpickler *r)
 {
     struct object bytes = {0};
     if (recall(r, SOME_BYTES, &bytes))
@@ -160,7 +160,7 @@ static struct object read_bytes(struct reader *r)
     return remember(r, bytes);
 }
 
-static void read_shape(struct reader *r, struct shape *shape)
+static void read_shape(struct unpickler *r, struct shape *shape)
 {
     bool marked = take(r, MARK);
     while (shape->rank < MAX_RANK &&
@@ -172,7 +172,7 @@ static void read_shape(struct reader *r, struct shape *shape)
     expect(r, marked ? TUPLE : shape->rank == 0 ? EMPTY_TUPLE : TUPLE1 + shape->rank - 1);
 }
 
-static void read_empty_array(struct reader *r)
+static void read_empty_array(struct unpickler *r)
 {
     require(r, take(r, PROTO) && cursor_little_endian(&r->in, 1) == 2);
     struct object function = read_global(r);
@@ -187,7 +187,7 @@ static void read_empty_array(struct reader *r)
 }
 
 /* The state of a plain type: (3, byte order, None, None, None, -1, -1, 0). */
-static void read_dtype(struct reader *r, struct object *name)
+static void read_dtype(struct unpickler *r, struct object *name)
 {
     require(r, equals(read_global(r), "numpy\ndtype\n"));
     *name = read_string(r);
@@ -209,7 +209,7 @@ static void read_dtype(struct reader *r, struct object *name)
 
 static int read_array(const void *bytes, size_t size, struct array *array, struct error *e)
 {
-    struct reader r = {.in = {.at = bytes, .left = size}};
+    struct unpickler r = {.in = {.at = bytes, .left = size}};
     read_empty_array(&r);
     expect(&r, MARK);
     require(&r, read_integer(&r) == 1);
@@ -246,12 +246,12 @@ static int next_sample(const uint8_t **at, const uint8_t *end)
 /* The last axis of the array varies fastest, or in Fortran order the first. */
 static bool copy_pixels(const struct array *array, struct image *image)
 {
-    const struct axis {
+    const struct array_axis {
         size_t count, step;
     } rows = {image->height, image->stride}, columns = {image->width, image->channels},
       channels = {image->channels, 1};
-    const struct axis outer = array->fortran ? channels : rows;
-    const struct axis inner = array->fortran ? rows : channels;
+    const struct array_axis outer = array->fortran ? channels : rows;
+    const struct array_axis inner = array->fortran ? rows : channels;
     const uint8_t *at = array->pixels.text, *end = at + array->pixels.size;
     for (size_t i = 0; i < outer.count; i++) {
         for (size_t x = 0; x < columns.count; x++) {

@@ -1,0 +1,39 @@
+/* From the query and the body of POST /ocr or /ocr/batch to images with their options. */
+#pragma once
+
+#include "daemon/http/json.h"
+#include "daemon/service/settings.h"
+
+/* One "key=value" of a query, already unescaped; either may hold NULs. */
+struct argument {
+    const char *key, *value; /* the value is NULL without a "=" */
+    size_t key_size, value_size;
+};
+
+struct upload {
+    const struct argument *query;
+    size_t query_count;
+    const char *content_type; /* may be NULL */
+    struct bytes body;        /* overwritten, and referred to by the request */
+};
+
+struct item {
+    struct ocr_options options;
+    struct bytes image;
+    struct error *failure; /* NULL if the item is well-formed */
+};
+
+/* Start from {0}, and free the pool even after a failure. */
+struct request {
+    struct item outer;
+    struct item *items; /* of a batch */
+    size_t item_count;
+    struct pool pool;
+};
+
+/* Fills in `outer`. */
+int request_parse(struct request *request, const struct upload *upload,
+                  const struct settings *settings, struct error *e);
+/* A fault within one item is left in that item, and is no failure here. */
+int request_parse_batch(struct request *request, const struct upload *upload,
+                        const struct settings *settings, struct error *e);

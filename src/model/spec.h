@@ -1,0 +1,44 @@
+/* All that differs between models, and that a graph cannot say. docs/models.md describes it. */
+#pragma once
+
+#include "base/error.h"
+#include "base/pool.h"
+
+#define SPEC_FILE "model.json"
+#define MODEL_LABEL_FILE "label_cn.txt"
+
+enum { SPEC_MAX_HEIGHT = 128, SPEC_MAX_CHANNELS = 3 };
+
+/* The paper that a model expects around a line. */
+struct margins {
+    int ink_percent;    /* of the frame's height */
+    int margin_percent; /* of the ink's height, on either side */
+};
+#define MARGINS_SNUG ((struct margins){84, 15})
+#define MARGINS_ROOMY ((struct margins){66, 35}) /* as upstream's networks learnt them */
+
+struct model_spec {
+    enum model_kind { KIND_RECOGNISER, KIND_DETECTOR } kind;
+    int height;
+    enum channel_order { CHANNELS_GREY, CHANNELS_RGB, CHANNELS_BGR } channels;
+    /* An input is (sample / 255 - mean) / std. They are in the order of the model's channels. */
+    float mean[SPEC_MAX_CHANNELS], std[SPEC_MAX_CHANNELS];
+    enum blank_place { BLANK_FIRST, BLANK_LAST } blank;
+    const char *labels; /* a file in the model's folder */
+    struct margins margins;
+    bool dark_on_white;
+};
+
+/* Indexed by enum model_kind, and ended by NULL. */
+extern const char *const model_kind_names[];
+
+/* What a folder without model.json means. */
+struct model_spec spec_default(struct margins margins);
+/* Changes the fields that the text of a model.json names. Texts go into the pool. */
+int spec_parse(struct model_spec *spec, const char *text, size_t size, struct pool *pool,
+               struct error *e);
+
+static inline int spec_channel_count(const struct model_spec *spec)
+{
+    return spec->channels == CHANNELS_GREY ? 1 : 3;
+}

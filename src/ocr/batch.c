@@ -1,0 +1,98 @@
+#include "ocr/batch.h"
+
+#include <stdlib.h>
+
+#include "sys/clock.h"
+
+int batch_check(const struct batch *batch, struct error *e)
+{
+    if (batch->lines_by_item || batch->lines <= batch->limits->max_lines)
+        return 0;
+    return fail(e, ERR_TOO_LARGE,
+                "the batch has more lines than the limit of %zu (max_lines); split it",
+                batch->limits->max_lines);
+}
+
+static int read_item(struct batch *batch, struct batch_item *item, struct runner *runner,
+                     struct error *e)
+{
+    double start = clock_seconds();
+    if (batch_check(batch, e) < 0 || (batch->open && batch->open(batch, item, e) < 0))
+        return -1;
+    if (!item->picture.pixels && ocr_decode(item->file, item->file_size, item->options,
+                                            batch->limits, &item->picture, e) < 0)
+        return -1;
+    double seconds = clock_seconds() - start;
+    const struct ocr_request request = {item->model, item->options, batch->limits};
+    int status =
+        item->model ? ocr_recognise(&request, &item->picture, runner, &item->result, e) : 0;
+    item->result.times.image = seconds;
+    batch->lines += item->result.lines_found;
+    return status;
+}
+
+static void run_part(struct job *job, size_t part, struct runner *runner)
+{
+    struct batch *batch = (struct batch *)job;
+    struct batch_item *item = &batch->items[part];
+    struct error e;
+    if (item->failure.cause == ERR_NONE && read_item(batch, item, runner, &e) < 0)
+        item->failure = e;
+    image_free(&item->picture);
+    if (batch->done)
+        batch->done(batch, item);
+}
+
+int batch_start(struct batch *batch, size_t count, const struct ocr_limits *limits, struct error *e)
+{
+    batch->items = calloc(MAX(count, 1), sizeof *batch->items);
+    if (!batch->items)
+        return fail_no_memory(e);
+    batch->limits = limits;
+    batch->count = batch->job.parts = count;
+    batch->job.run = run_part;
+    return 0;
+}
+
+/* Raw pixels need no decoding, and each item may describe them in its own way. */
+static bool shares(const struct batch_item *item, const void *file)
+{
+    return file && item->file == file && item->options->pixels.width == 0;
+}
+
+int batch_share_file(struct batch *batch, const void *file, size_t size, struct error *e)
+{
+    struct batch_item *end = batch->items + batch->count;
+    struct box wanted = {0};
+    bool needed = false, whole = false;
+    for (const struct batch_item *item = batch->items; item < end; item++) {
+        if (!shares(item, file))
+            continue;
+        wanted = box_union(wanted, box_of_area(item->options->area));
+        whole |= !item->options->area.given;
+        needed = true;
+    }
+    if (!needed)
+        return 0;
+    const struct ocr_options options = {
+        .area = {!whole, wanted.x1, wanted.y1, wanted.x2, wanted.y2}};
+    double start = clock_seconds();
+    int status = ocr_decode(file, size, &options, batch->limits, &batch->shared, e);
+    batch->shared_seconds = clock_seconds() - start;
+    for (struct batch_item *item = batch->items; item < end && status == 0; item++)
+        if (shares(item, file))
+            item->picture = image_view(&batch->shared, image_box(&batch->shared));
+    return status;
+}
+
+void batch_free(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        image_free(&batch->items[i].picture);
+        ocr_result_free(&batch->items[i].result);
+    }
+    free(batch->items);
+    image_free(&batch->shared);
+    batch->items = NULL;
+    batch->count = 0;
+}

@@ -1,0 +1,371 @@
+#include "ocr/queue.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sys/clock.h"
+#include "sys/heap.h"
+#include "sys/thread.h"
+
+enum { TRIM_AFTER_IDLE_SECONDS = 1 };
+
+struct worker {
+    struct queue *queue;
+    pthread_t thread;
+    pthread_cond_t wake;
+    struct runner *runner;
+    struct worker *next_idle;
+    bool idle;
+    double busy_since; /* 0 between parts */
+};
+
+/* A job stays in the list until its last part has started, and goes to the back after each. */
+struct queue {
+    pthread_mutex_t lock; /* for all of this, and the private fields of jobs */
+    pthread_cond_t emptied;
+    struct job *first, **last_link;
+    size_t waiting, unfinished, capacity;
+    double timeout;
+    int prepared; /* unfinished, bounded jobs whose `prepare` has begun */
+    bool draining, stopping;
+    struct worker *idle; /* a stack: the worker that ran last has the warmest caches */
+    int worker_count;
+    struct worker workers[];
+};
+
+static void append(struct queue *q, struct job *job)
+{
+    job->next = NULL;
+    *q->last_link = job;
+    q->last_link = &job->next;
+}
+
+static struct job *remove_at(struct queue *q, struct job **link)
+{
+    struct job *job = *link;
+    *link = job->next;
+    if (!job->next)
+        q->last_link = link;
+    return job;
+}
+
+/* Takes a worker off the idle stack, for the caller to signal. */
+static struct worker *claim_idle(struct queue *q)
+{
+    struct worker *worker = q->idle;
+    if (worker) {
+        q->idle = worker->next_idle;
+        worker->idle = false;
+    }
+    return worker;
+}
+
+static bool wake_one(struct queue *q)
+{
+    struct worker *worker = claim_idle(q);
+    if (worker)
+        pthread_cond_signal(&worker->wake);
+    return worker;
+}
+
+/* A prepared job may hold a decoded image, so their number is bounded as the workers' is. */
+static bool is_bounded(const struct job *job)
+{
+    return job->prepare && !job->brief;
+}
+
+static struct job *take_job(struct queue *q)
+{
+    for (struct job **link = &q->first; *link; link = &(*link)->next)
+        if ((*link)->parts_started > 0 || !is_bounded(*link) || q->prepared <= q->worker_count)
+            return remove_at(q, link);
+    return NULL;
+}
+
+/* This and the functions below that run a job's code release the lock meanwhile. */
+static void finish(struct queue *q, struct job *job, const struct error *failure)
+{
+    pthread_mutex_unlock(&q->lock);
+    job->finish(job, failure);
+    pthread_mutex_lock(&q->lock);
+    if (--q->unfinished == 0)
+        pthread_cond_broadcast(&q->emptied);
+}
+
+static void finish_late(struct queue *q, struct job *job, double now)
+{
+    struct error late;
+    error_format(&late, ERR_BUSY, "no worker was free within %g s (queue_timeout); try again later",
+                 job->deadline - job->queued_at);
+    job->waited = now - job->queued_at;
+    q->waiting--;
+    finish(q, job, &late);
+}
+
+static int prepare(struct queue *q, struct job *job, struct error *e)
+{
+    if (!job->prepare)
+        return 0;
+    q->prepared += is_bounded(job);
+    pthread_mutex_unlock(&q->lock);
+    int status = job->prepare(job, e);
+    pthread_mutex_lock(&q->lock);
+    return status;
+}
+
+static void finish_started(struct queue *q, struct job *job, const struct error *failure)
+{
+    q->prepared -= is_bounded(job);
+    finish(q, job, failure);
+}
+
+static void run_part(struct worker *worker, struct job *job)
+{
+    struct queue *q = worker->queue;
+    size_t part = job->parts_started++;
+    if (job->parts_started < job->parts) {
+        append(q, job);
+        wake_one(q);
+    }
+    pthread_mutex_unlock(&q->lock);
+    job->run(job, part, worker->runner);
+    pthread_mutex_lock(&q->lock);
+    if (++job->parts_finished == job->parts)
+        finish_started(q, job, NULL);
+}
+
+static void take_turn(struct worker *worker, struct job *job, double now)
+{
+    struct queue *q = worker->queue;
+    struct error e;
+    if (job->parts_started > 0) {
+        run_part(worker, job);
+    } else if (now > job->deadline) {
+        finish_late(q, job, now);
+    } else {
+        job->waited = now - job->queued_at;
+        q->waiting--;
+        if (prepare(q, job, &e) < 0)
+            finish_started(q, job, &e);
+        else if (job->parts == 0)
+            finish_started(q, job, NULL);
+        else
+            run_part(worker, job);
+    }
+}
+
+/* Returns whether the worker is still idle. */
+static bool wait_a_while(struct worker *worker)
+{
+    double until = clock_seconds() + TRIM_AFTER_IDLE_SECONDS;
+    while (worker->idle && thread_cond_wait_until(&worker->wake, &worker->queue->lock, until))
+        continue;
+    return worker->idle;
+}
+
+static void trim_heap(struct queue *q)
+{
+    pthread_mutex_unlock(&q->lock);
+    heap_trim();
+    pthread_mutex_lock(&q->lock);
+}
+
+static void drop_arena(struct worker *worker)
+{
+    pthread_mutex_unlock(&worker->queue->lock);
+    struct runner *fresh = runner_new();
+    if (fresh) {
+        runner_free(worker->runner);
+        worker->runner = fresh;
+    }
+    pthread_mutex_lock(&worker->queue->lock);
+}
+
+/* The heap's spare pages go back when a burst ends, or else once all is quiet. Only the worker that
+ * is next in line keeps its arena. */
+static void rest(struct worker *worker)
+{
+    struct queue *q = worker->queue;
+    worker->idle = true;
+    worker->next_idle = q->idle;
+    q->idle = worker;
+
+    if (q->unfinished == 0 && heap_has_swollen())
+        trim_heap(q);
+    if (wait_a_while(worker)) {
+        if (q->idle != worker)
+            drop_arena(worker);
+        else if (q->unfinished == 0)
+            trim_heap(q);
+    }
+    while (worker->idle)
+        pthread_cond_wait(&worker->wake, &q->lock);
+}
+
+static void *work(void *context)
+{
+    struct worker *worker = context;
+    struct queue *q = worker->queue;
+    pthread_mutex_lock(&q->lock);
+    while (!q->stopping) {
+        struct job *job = take_job(q);
+        if (!job) {
+            rest(worker);
+            continue;
+        }
+        worker->busy_since = clock_seconds();
+        take_turn(worker, job, worker->busy_since);
+        worker->busy_since = 0;
+    }
+    pthread_mutex_unlock(&q->lock);
+    return NULL;
+}
+
+static int start_worker(struct queue *q, struct worker *worker, struct error *e)
+{
+    *worker = (struct worker){.queue = q, .runner = runner_new()};
+    if (!worker->runner)
+        return fail_no_memory(e);
+    thread_cond_init(&worker->wake);
+    int code = pthread_create(&worker->thread, NULL, work, worker);
+    if (code != 0) {
+        runner_free(worker->runner);
+        return fail(e, ERR_SYSTEM, "cannot start a worker: %s; try fewer workers", strerror(code));
+    }
+    return 0;
+}
+
+struct queue *queue_new(int workers, struct error *e)
+{
+    struct queue *q = calloc(1, sizeof *q + workers * sizeof q->workers[0]);
+    if (!q) {
+        error_format(e, ERR_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    pthread_mutex_init(&q->lock, NULL);
+    pthread_cond_init(&q->emptied, NULL);
+    q->last_link = &q->first;
+    for (; q->worker_count < workers; q->worker_count++) {
+        if (start_worker(q, &q->workers[q->worker_count], e) < 0) {
+            queue_free(q);
+            return NULL;
+        }
+    }
+    return q;
+}
+
+void queue_free(struct queue *q)
+{
+    if (!q)
+        return;
+    queue_drain(q);
+    queue_wait(q);
+    pthread_mutex_lock(&q->lock);
+    q->stopping = true;
+    while (wake_one(q))
+        continue;
+    pthread_mutex_unlock(&q->lock);
+    for (int i = 0; i < q->worker_count; i++) {
+        pthread_join(q->workers[i].thread, NULL);
+        pthread_cond_destroy(&q->workers[i].wake);
+        runner_free(q->workers[i].runner);
+    }
+    pthread_cond_destroy(&q->emptied);
+    pthread_mutex_destroy(&q->lock);
+    free(q);
+}
+
+void queue_set_limits(struct queue *q, size_t capacity, double timeout)
+{
+    pthread_mutex_lock(&q->lock);
+    q->capacity = capacity;
+    q->timeout = timeout;
+    pthread_mutex_unlock(&q->lock);
+}
+
+static int admit(struct queue *q, struct job *job, struct error *e)
+{
+    if (q->draining)
+        return fail(e, ERR_DRAINING, "the daemon is stopping; try again, or try another");
+    /* Jobs that a free worker is about to take are not kept waiting. */
+    size_t free_workers =
+        q->worker_count - MIN(q->unfinished - q->waiting, (size_t)q->worker_count);
+    if (q->waiting >= q->capacity + free_workers && !job->patient)
+        return fail(e, ERR_BUSY, "the queue is full at %zu requests (max_queue); try again shortly",
+                    q->capacity);
+    job->queued_at = clock_seconds();
+    job->deadline = job->queued_at + q->timeout;
+    job->parts_started = job->parts_finished = 0;
+    append(q, job);
+    q->waiting++;
+    q->unfinished++;
+    return 0;
+}
+
+int queue_submit(struct queue *q, struct job *job, struct error *e)
+{
+    pthread_mutex_lock(&q->lock);
+    int status = admit(q, job, e);
+    struct worker *worker = status == 0 ? claim_idle(q) : NULL;
+    pthread_mutex_unlock(&q->lock);
+    if (worker) /* after the unlock, or it would wake only to wait for the lock */
+        pthread_cond_signal(&worker->wake);
+    return status;
+}
+
+void queue_expire(struct queue *q)
+{
+    pthread_mutex_lock(&q->lock);
+    double now = clock_seconds();
+    for (struct job **link = &q->first; *link;) {
+        if ((*link)->parts_started == 0 && now > (*link)->deadline) {
+            finish_late(q, remove_at(q, link), now);
+            link = &q->first; /* the list may have changed meanwhile */
+        } else {
+            link = &(*link)->next;
+        }
+    }
+    pthread_mutex_unlock(&q->lock);
+}
+
+void queue_drain(struct queue *q)
+{
+    pthread_mutex_lock(&q->lock);
+    q->draining = true;
+    pthread_mutex_unlock(&q->lock);
+}
+
+void queue_wait(struct queue *q)
+{
+    pthread_mutex_lock(&q->lock);
+    while (q->unfinished > 0)
+        pthread_cond_wait(&q->emptied, &q->lock);
+    pthread_mutex_unlock(&q->lock);
+}
+
+struct queue_state queue_state(struct queue *q)
+{
+    pthread_mutex_lock(&q->lock);
+    struct queue_state state = {.waiting = q->waiting, .workers = q->worker_count};
+    double now = clock_seconds();
+    for (int i = 0; i < q->worker_count; i++) {
+        if (q->workers[i].busy_since > 0) {
+            state.busy_workers++;
+            state.longest_part = MAX(state.longest_part, now - q->workers[i].busy_since);
+        }
+    }
+    pthread_mutex_unlock(&q->lock);
+    return state;
+}
+
+int queue_run_alone(struct job *job, int workers, struct error *e)
+{
+    struct queue *q = queue_new(workers, e);
+    if (!q)
+        return -1;
+    queue_set_limits(q, 1, INFINITY);
+    int status = queue_submit(q, job, e);
+    queue_free(q);
+    return status;
+}

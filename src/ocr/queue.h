@@ -1,0 +1,30 @@
+/* A bounded queue of jobs, and the workers that serve it. Any thread may call it. */
+#pragma once
+
+#include "ocr/job.h"
+
+struct queue_state {
+    size_t waiting; /* jobs that no worker has started */
+    int workers, busy_workers;
+    double longest_part; /* seconds that a part now running has run */
+};
+
+struct queue *queue_new(int workers, struct error *e);
+/* Finishes the accepted jobs first. Takes NULL too. */
+void queue_free(struct queue *queue);
+/* How many jobs may wait, and for how many seconds. Call it before the first job. */
+void queue_set_limits(struct queue *queue, size_t capacity, double timeout);
+
+/* Fails with ERR_BUSY or ERR_DRAINING, and then calls nothing. Else `finish` will be called,
+ * perhaps before this returns. */
+int queue_submit(struct queue *queue, struct job *job, struct error *e);
+/* Fails the jobs that have waited too long. Workers do so too, but only between parts. */
+void queue_expire(struct queue *queue);
+/* From now on jobs are refused. */
+void queue_drain(struct queue *queue);
+/* Until every accepted job has finished. */
+void queue_wait(struct queue *queue);
+struct queue_state queue_state(struct queue *queue);
+
+/* Runs one job to its end, on workers of its own. */
+int queue_run_alone(struct job *job, int workers, struct error *e);

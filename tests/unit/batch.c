@@ -1,0 +1,90 @@
+/* The batch job with the core library alone, on the bundled samples. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#undef fail /* base/error.h has one too */
+
+#include "model/catalog.h"
+#include "ocr/batch.h"
+#include "ocr/queue.h"
+#include "sys/file.h"
+
+static struct error e;
+static struct model *model;
+static struct buffer file;
+
+static int load(void **state)
+{
+    (void)state;
+    model = catalog_load_one("azur_lane", NULL, &(struct network_options){0}, &e);
+    return model ? file_read(path_join(model->folder, "../../samples/digits.png").text, MIB, &file,
+                             &e)
+                 : -1;
+}
+
+static int unload(void **state)
+{
+    (void)state;
+    model_release(model);
+    buffer_free(&file);
+    return 0;
+}
+
+static void finish(struct job *job, const struct error *failure)
+{
+    (void)job, (void)failure;
+}
+
+static void start(struct batch *batch, size_t count, const struct ocr_limits *limits)
+{
+    *batch = (struct batch){.job.finish = finish};
+    assert_int_equal(batch_start(batch, count, limits, &e), 0);
+    for (size_t i = 0; i < count; i++)
+        batch->items[i] = (struct batch_item){model, &ocr_default_options, .file = file.data,
+                                              .file_size = file.size};
+}
+
+static void an_item_fails_alone(void **state)
+{
+    (void)state;
+    struct batch batch;
+    start(&batch, 3, &ocr_default_limits);
+    batch.items[1].file = "no picture";
+    batch.items[1].file_size = 10;
+    assert_int_equal(batch_share_file(&batch, file.data, file.size, &e), 0);
+    assert_ptr_equal(batch.items[0].picture.pixels, batch.items[2].picture.pixels);
+    assert_int_equal(queue_run_alone(&batch.job, 2, &e), 0);
+    assert_int_equal(batch_check(&batch, &e), 0);
+    assert_string_equal(batch.items[0].result.text, "47113");
+    assert_int_equal(batch.items[1].failure.cause, ERR_BAD_IMAGE);
+    assert_string_equal(batch.items[2].result.text, "47113");
+    batch_free(&batch);
+}
+
+static void it_stops_between_parts_at_its_limit_on_lines(void **state)
+{
+    (void)state;
+    struct ocr_limits limits = ocr_default_limits;
+    limits.max_lines = 1;
+    for (int by_item = 0; by_item < 2; by_item++) {
+        struct batch batch;
+        start(&batch, 3, &limits);
+        batch.lines_by_item = by_item;
+        assert_int_equal(queue_run_alone(&batch.job, 1, &e), 0);
+        assert_int_equal(batch_check(&batch, &e), by_item ? 0 : -1);
+        assert_int_equal(batch.items[2].result.line_count, by_item);
+        batch_free(&batch);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_item_fails_alone),
+        cmocka_unit_test(it_stops_between_parts_at_its_limit_on_lines),
+    };
+    return cmocka_run_group_tests(tests, load, unload);
+}
