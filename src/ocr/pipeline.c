@@ -56,8 +56,9 @@ int pipeline_locate(struct pipeline *p, struct look look, struct located *out, s
     const struct ocr_options *o = p->request->options;
     const struct ocr_limits *limits = p->request->limits;
     struct box area = box_of_area(o->area);
-    *out = (struct located){.scene = {p->picture, letter_rule(o), {.reversed = look.reversed}},
-                            .regions.limit = limits->max_lines};
+    *out =
+        (struct located){.scene = {p->picture, letter_rule(o), .polarity.reversed = look.reversed},
+                         .regions.limit = limits->max_lines};
     p->lap_start = clock_seconds();
     int status = scene_open(&out->scene, o->area.given ? &area : NULL, limits->max_pixels, e);
     if (status == 0)

@@ -41,7 +41,7 @@ static inline int lines_cut(const struct image *picture, const struct line_optio
                             struct error *) = {locate_rows, locate_whole, locate_as_upstream};
     const struct model_spec spec = spec_default(MARGINS_SNUG);
     struct regions regions = {.limit = o->max_lines};
-    *out = (struct lines){.scene = {picture, o->letter, {.reversed = o->reversed}}};
+    *out = (struct lines){.scene = {picture, o->letter, .polarity.reversed = o->reversed}};
     int status = scene_open(&out->scene, o->area, o->max_pixels, e);
     if (status == 0)
         status = locators[o->layout](&out->scene, &regions, e);

@@ -278,7 +278,7 @@ static void upstream_splits_at_blank_rows(void **state)
     struct lines lines = cut(&picture, &options);
     const struct box expected[] = {{0, 0, 60, 17}, {0, 38, 60, 56}};
     assert_int_equal(lines.count, 2);
-    for (int i = 0; i < 2; i++) {
+    for (size_t i = 0; i < MIN(lines.count, COUNT_OF(expected)); i++) {
         assert_memory_equal(&lines.items[i].frame, &expected[i], sizeof expected[i]);
         assert_int_equal(lines.items[i].grey.pixels[0], 255);
     }
