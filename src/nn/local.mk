@@ -6,12 +6,16 @@ NN_LIBS = libexec.a
 libexec_a_SOURCES = \
 	src/nn/exec/fold.c \
 	src/nn/exec/fuse.c \
+	src/nn/exec/gates.c \
 	src/nn/exec/memory.c \
+	src/nn/exec/neighbours.c src/nn/exec/neighbours.h \
 	src/nn/exec/network.c src/nn/exec/network.h \
 	src/nn/exec/passes.c src/nn/exec/passes.h \
 	src/nn/exec/place.c \
 	src/nn/exec/plan.c src/nn/exec/plan.h \
+	src/nn/exec/residual.c \
 	src/nn/exec/runner.c src/nn/exec/runner.h \
+	src/nn/exec/scan.c src/nn/exec/scan.h \
 	src/nn/exec/steps.c src/nn/exec/steps.h \
 	src/nn/exec/strips.c src/nn/exec/strips.h \
 	src/nn/exec/task.c \
@@ -30,6 +34,7 @@ libexec_a_SOURCES = \
 	src/nn/kernels/matrix.c src/nn/kernels/matrix.h \
 	src/nn/kernels/winograd_weights.c src/nn/kernels/winograd_weights.h \
 	src/nn/onnx/message.c src/nn/onnx/message.h \
+	src/nn/onnx/external.c src/nn/onnx/external.h \
 	src/nn/onnx/parse.c src/nn/onnx/read.h \
 	src/nn/ops/arguments.c src/nn/ops/arguments.h \
 	src/nn/ops/batchnorm.c src/nn/ops/batchnorm.h \
@@ -37,9 +42,13 @@ libexec_a_SOURCES = \
 	src/nn/ops/cast.c \
 	src/nn/ops/constant.c \
 	src/nn/ops/conv.c src/nn/ops/conv.h \
+	src/nn/ops/conv_depthwise.c \
 	src/nn/ops/conv_direct.c \
 	src/nn/ops/conv_winograd.c \
+	src/nn/ops/deconv.c \
+	src/nn/ops/epilogue.h \
 	src/nn/ops/gather.c \
+	src/nn/ops/layernorm.c \
 	src/nn/ops/manual.c src/nn/ops/manual.h \
 	src/nn/ops/op.h \
 	src/nn/ops/pad.c \
@@ -49,6 +58,7 @@ libexec_a_SOURCES = \
 	src/nn/ops/recurrent_run.c \
 	src/nn/ops/reduce.c src/nn/ops/reduce.h \
 	src/nn/ops/reshape.c \
+	src/nn/ops/resize.c \
 	src/nn/ops/slice.c \
 	src/nn/ops/softmax.c src/nn/ops/softmax.h \
 	src/nn/ops/table.c src/nn/ops/table.h \
@@ -84,7 +94,10 @@ src/nn/onnx/schema.pb-c.h: src/nn/onnx/schema.pb-c.c
 
 # One source for the kernels, built once for each instruction set. Only these objects get -m flags.
 SIMD_SOURCES = \
+	src/nn/kernels/simd/activate.c \
 	src/nn/kernels/simd/channels.c \
+	src/nn/kernels/simd/curves.h \
+	src/nn/kernels/simd/depthwise.c \
 	src/nn/kernels/simd/gemm.c src/nn/kernels/simd/gemm.h \
 	src/nn/kernels/simd/rows.c \
 	src/nn/kernels/simd/sparse.c \
@@ -125,6 +138,7 @@ check_LIBRARIES = liblike512.a
 liblike512_a_SOURCES = $(SIMD_SOURCES)
 liblike512_a_CFLAGS = $(libportable_a_CFLAGS) -DLIKE_AVX512 -Wno-psabi -O1
 EXEC_TEST_SOURCES = tests/unit/exec/support.c tests/unit/exec/support.h
+GRAPH_TEST_SOURCES = tests/unit/exec/building.c tests/unit/exec/building.h
 EXEC_TEST_LIBS = $(EXEC_LIBS) liblike512.a $(CMOCKA_LIBS)
 
 check_PROGRAMS += tests/unit/exec/kernels_test
@@ -132,5 +146,9 @@ tests_unit_exec_kernels_test_SOURCES = tests/unit/exec/kernels_test.c $(EXEC_TES
 tests_unit_exec_kernels_test_LDADD = $(EXEC_TEST_LIBS)
 
 check_PROGRAMS += tests/unit/exec/network_test
-tests_unit_exec_network_test_SOURCES = tests/unit/exec/network_test.c $(EXEC_TEST_SOURCES)
+tests_unit_exec_network_test_SOURCES = tests/unit/exec/network_test.c $(GRAPH_TEST_SOURCES) $(EXEC_TEST_SOURCES)
 tests_unit_exec_network_test_LDADD = $(EXEC_TEST_LIBS)
+
+check_PROGRAMS += tests/unit/exec/scan_test
+tests_unit_exec_scan_test_SOURCES = tests/unit/exec/scan_test.c $(GRAPH_TEST_SOURCES) $(EXEC_TEST_SOURCES)
+tests_unit_exec_scan_test_LDADD = $(EXEC_TEST_LIBS)

@@ -8,6 +8,8 @@ from onnx import TensorProto, helper, numpy_helper
 PASSES = [
     "fold-constants",
     "fuse-output",
+    "fuse-activation",
+    "fuse-residual",
     "fuse-input",
     "fuse-pool",
     "winograd",

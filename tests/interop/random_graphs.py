@@ -54,7 +54,29 @@ class RandomGraph(Builder):
     def normalize(self, x):
         return x.named(self.batchnorm(x.name, x.channels))
 
+    def spelled_activation(self, x):
+        """As exporters write those that their opset lacks, and some near misses."""
+
+        def scaled(op, value, number):
+            return self.node(op, value, self.constant(np.full(self.pick([], [1]), number, "f4")))
+
+        kind = self.pick("Gelu", "Swish", "HardSwish", "HardSigmoid", "Relu")
+        if kind == "Gelu":
+            gate = scaled("Add", self.node("Erf", scaled("Div", x, 2**0.5)), 1)
+        elif kind == "Swish":
+            gate = self.node("Sigmoid", scaled("Mul", x, 1.7))
+        elif kind == "HardSwish":
+            bounds = [self.constant(np.float32(n)) for n in (0, 6)]
+            gate = self.node("Clip", scaled("Add", x, 3), *bounds)
+        else:
+            gate = self.node(kind, x)
+        other = self.pick(x, x, x, gate)
+        y = scaled("Mul", self.node("Mul", *[other, gate][:: self.pick(1, -1)]), 0.3)
+        return scaled("Sub", y, 0.25) if self.pick(0, 1) else y
+
     def activate(self, x):
+        if self.pick(0, 0, 0, 1):
+            return x.named(self.spelled_activation(x.name))
         return x.named(self.node(self.pick("Relu", "Relu", "Relu", "Tanh", "LeakyRelu"), x.name))
 
     def arithmetic(self, x):
@@ -76,6 +98,23 @@ class RandomGraph(Builder):
         new = self.conv(x, same=True)
         back = self.node("Conv", new.name, self.weights(x.channels, new.channels, 1, 1))
         return x.named(self.node("Add", x.name, back))
+
+    def down_and_up(self, x):
+        """A coarser level with a skip connection, if the sides are even."""
+        if x.height % 2 or x.width % 2:
+            return self.excite(x)
+        coarse = self.node("Conv", x.name, self.weights(8, x.channels, 2, 2), strides=[2, 2])
+        coarse = self.conv(Image(coarse, 8, x.height // 2, x.width // 2), same=True)
+        if self.pick(0, 1):
+            w = self.weights(coarse.channels, x.channels, 2, 2)
+            y = self.node("ConvTranspose", coarse.name, w, strides=[2, 2])
+            return x.named(self.node("Add", x.name, y))
+        y = self.node("Resize", coarse.name, "", self.constant(np.float32([1, 1, 2, 2])))
+        return x.named(self.node("Concat", x.name, y, axis=1), x.channels + coarse.channels)
+
+    def excite(self, x):
+        gate = self.node("Sigmoid", self.node("GlobalAveragePool", x.name))
+        return x.named(self.node("Mul", *[x.name, gate][:: self.pick(1, -1)]))
 
     def mirror(self, x):
         bounds = [self.integers(n) for n in (-1, -(2**62), self.pick(1, 2, 3), -1)]
@@ -121,4 +160,16 @@ def random_graph(seed, path, one_output=False):
     if not one_output and g.pick(0, 0, 1):
         outputs.append(g.pick(*images[1:-1]).name)
     g.save(path, *outputs)
+    return g.noise(*shape)
+
+
+def random_picture_graph(seed, path):
+    """The same for pictures: high enough for blocks, and mostly large enough for strips."""
+    g = RandomGraph(seed)
+    shape = [1, g.pick(3, 9), *g.pick((400, 360), (322, 500), (1000, 150), (301, 20))]
+    x = Image(g.input(shape), *shape[1:])
+    layers = [g.fusable, g.dense_block, g.residual, g.pool, g.activate, g.excite]
+    for _ in range(4):
+        x = g.pick(*layers, *[g.down_and_up] * 3)(x)
+    g.save(path, x.name)
     return g.noise(*shape)

@@ -38,7 +38,7 @@ def test_each_case_passes_or_is_refused(cnocrd, tmp_path):
     cases = sorted({data.parent for data in DATA.glob("*/*/test_data_set_0")})
     passed = sum(passes(cnocrd, case, tmp_path / str(n)) for n, case in enumerate(cases))
     print(f"{passed} of {len(cases)} cases pass; the others are refused")
-    assert passed >= 240
+    assert passed >= 310
 
 
 def test_the_manual_has_the_table_of_operators(cnocrd):

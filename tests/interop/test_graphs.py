@@ -1,9 +1,10 @@
 """Graphs other than ours, against ONNX Runtime."""
 
 import numpy as np
+import onnx
 import pytest
 from graphs import PASSES, Builder, assert_close, keras, mnist, run_cnocrd, run_onnxruntime
-from random_graphs import random_graph
+from random_graphs import random_graph, random_picture_graph
 
 
 def test_mnist(cnocrd, tmp_path):
@@ -28,6 +29,40 @@ def test_random_graph_with_each_pass_on_and_off(cnocrd, tmp_path, seed):
     for options in settings:
         outputs = run_cnocrd(cnocrd, tmp_path, model, x, options=options)
         assert_close(outputs, wanted, message=" ".join(options))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_random_graph_on_a_picture(cnocrd, tmp_path, seed):
+    model = tmp_path / "model.onnx"
+    x = random_picture_graph(seed, model)
+    assert_close(run_cnocrd(cnocrd, tmp_path, model, x), run_onnxruntime(model, x))
+
+
+def test_external_data_is_read_only_beside_the_model(cnocrd, tmp_path):
+    whole = mnist(tmp_path / "whole.onnx")
+    x = np.random.default_rng(0).random((1, 1, 28, 28), np.float32)
+    model = tmp_path / "folder/model.onnx"
+    data = model.with_name("model.onnx.data")
+    model.parent.mkdir()
+    options = {"save_as_external_data": True, "location": data.name, "size_threshold": 0}
+    onnx.save(onnx.load(whole), model, **options)
+    assert_close(run_cnocrd(cnocrd, tmp_path, model, x), run_onnxruntime(whole, x))
+
+    def refusal():
+        return cnocrd("run", model, tmp_path / "input_0.npy", "-o", tmp_path, status=1).stderr
+
+    outside = data.rename(tmp_path / data.name)
+    assert data.name in refusal()
+    data.write_bytes(outside.read_bytes()[:-1])
+    assert "cut short" in refusal()
+    data.unlink()
+    data.symlink_to(outside)
+    assert "beside the model" in refusal()
+    for location in [f"../{data.name}", str(outside)]:
+        graph = onnx.load(model, load_external_data=False)
+        graph.graph.initializer[0].external_data[0].value = location
+        model.write_bytes(graph.SerializeToString())
+        assert f"beside the model, not in '{location}'" in refusal()
 
 
 def test_every_pass_is_tried(cnocrd):
@@ -74,7 +109,7 @@ def test_npy_in_another_order(cnocrd, tmp_path, saved):
 @pytest.mark.parametrize(
     "build, words",
     [
-        (lambda b, x: b.node("Erf", x), "node 'n0' (Erf): this operator is not supported"),
+        (lambda b, x: b.node("Cos", x), "node 'n0' (Cos): this operator is not supported"),
         (lambda b, x: b.node("Relu", x, slope=2), "attribute 'slope' is not supported"),
         (lambda b, x: b.node("Softmax", x, axis=1.5), "attribute 'axis' has the wrong type"),
         (lambda b, x: b.node("Relu", "nothing"), "no earlier node makes its input 'nothing'"),

@@ -80,16 +80,74 @@ class Cases(RandomGraph):
     def along_an_axis(self):
         x, axis = self.strided(), self.pick(0, 1, 2, -1, -3)
         op = self.pick("Softmax", "LogSoftmax", "Flatten", "Concat", "Gather", "ReduceMean")
+        if op == "ReduceMean" and self.opset >= 18:
+            return self.node(op, x, self.integers(axis), keepdims=self.pick(0, 1))
         if op == "ReduceMean":
             return self.node(op, x, axes=[axis], keepdims=self.pick(0, 1))
         others = {"Concat": [x], "Gather": [self.constant(np.array([[0], [-1]], np.int32))]}
         return self.node(op, x, *others.get(op, []), axis=axis)
 
+    def transposed_convolution(self):
+        count, groups, inputs = self.pick(1, 2, 2), self.pick(1, 1, 3), self.pick(1, 2, 20)
+        size, outputs = self.numbers(count, 1, 2, 2, 3), self.pick(1, 2, 17)
+        given = {"strides": size}
+        if self.pick(0, 1):
+            given = {
+                "strides": self.numbers(count, 2, 3),
+                "dilations": self.numbers(count, 1, 2),
+                "pads": self.numbers(2 * count, 0, 1),
+                "output_padding": self.numbers(count, 0, 1),
+            }
+        x = self.data(self.pick(1, 2), groups * inputs, *self.numbers(count, 3, 8))
+        w, bias = self.weights(groups * inputs, outputs, *size), self.weights(groups * outputs)
+        y = self.node("ConvTranspose", x, w, bias, group=groups, **given)
+        y = self.batchnorm(y, groups * outputs) if self.pick(0, 1) else y
+        return self.node(self.pick("Identity", "Relu", "Sigmoid"), y)
 
-@pytest.mark.parametrize("opset", [11, 17])
-@pytest.mark.parametrize(
-    "kind", ["convolution", "pooling", "broadcasting", "product", "along_an_axis"]
-)
+    def resizing(self):
+        x = self.data(self.pick(1, 2), self.pick(4, 20), *self.numbers(2, 4, 8))
+        if self.pick(0, 0, 0, 1):
+            return self.node("DepthToSpace", x, blocksize=2, mode=self.pick("DCR", "CRD"))
+        mapping = self.pick("half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric")
+        scales = self.numbers(2, 0.25, 0.5, 1, 2, 2, 4, *[1.3] * (mapping != "align_corners"))
+        given = [self.constant(np.float32(numbers)) for numbers in ([], [1, 1, *scales])]
+        return self.node(
+            "Resize",
+            x,
+            *given,
+            mode=self.pick("nearest", "linear"),
+            coordinate_transformation_mode=mapping,
+            nearest_mode=self.pick("floor", "ceil", "round_prefer_floor", "round_prefer_ceil"),
+        )
+
+    def activation(self):
+        """Alone, or in the epilogue of a product, with or without a residual."""
+        x = self.pick(self.strided, lambda: self.data(), lambda: self.data(3, 19))()
+        if self.pick(0, 1):
+            x = self.node("MatMul", self.data(2, 5, 7), self.weights(7, 19))
+            x = self.node("Add", x, self.pick(self.weights, self.data)(19))
+            x = self.node("Add", self.data(2, 5, 19), x) if self.pick(0, 1) else x
+        if self.opset >= 20 and self.pick(0, 0, 1):
+            return self.node("Gelu", x, approximate=self.pick("none", "tanh"))
+        return self.spelled_activation(x)
+
+    def splitting(self):
+        x, axis = self.data(5, 6, 7), self.pick(1, -2)
+        if self.opset >= 18:
+            parts = self.node("Split", x, outputs=3, axis=self.pick(0, 1, 2), num_outputs=3)
+        elif self.opset >= 13:
+            parts = self.node("Split", x, self.integers(1, 2, 3), outputs=3, axis=axis)
+        else:
+            parts = self.node("Split", x, outputs=3, axis=axis, split=[3, 1, 2])
+        return self.node("Tanh", self.pick(*parts))
+
+
+KINDS = ["convolution", "transposed_convolution", "pooling", "resizing", "broadcasting"]
+KINDS += ["product", "activation", "along_an_axis", "splitting"]
+
+
+@pytest.mark.parametrize("opset", [11, 17, 21])
+@pytest.mark.parametrize("kind", KINDS)
 def test_random_cases(cnocrd, tmp_path, kind, opset):
     cases = Cases(opset, opset)
     model = cases.save(tmp_path / "model.onnx", *(getattr(cases, kind)() for _ in range(80)))

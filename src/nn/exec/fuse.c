@@ -1,19 +1,9 @@
-/* A Conv or Gemm absorbs the cheap steps around it, whose results then never reach memory. */
-#include <math.h>
-
-#include "nn/exec/steps.h"
+/* A convolution or a product absorbs the cheap steps around it, whose results then never reach
+ * memory. */
+#include "nn/exec/neighbours.h"
 #include "nn/ops/batchnorm.h"
-#include "nn/ops/table.h"
+#include "nn/ops/unary.h"
 #include "nn/ops/window.h"
-
-/* The one step that reads a value, if nothing else needs it. */
-static struct step *sole_reader(struct network *n, int value)
-{
-    const struct flow *flow = &n->flows[value];
-    if (flow->reader_count != 1 || (size_t)flow->last_reader == n->step_count)
-        return NULL;
-    return n->steps[flow->last_reader].op ? &n->steps[flow->last_reader] : NULL;
-}
 
 static void absorb_next(struct step *step, struct step *next)
 {
@@ -21,50 +11,44 @@ static void absorb_next(struct step *step, struct step *next)
     next->op = NULL;
 }
 
-/* The constant operand of an Add, Sub, Mul or Div, if it has one number, or one for each channel.
- */
-static const struct tensor *channel_operand(const struct network *n, const struct step *step,
-                                            const struct step *next)
+/* Whether the constant has one number, or one for each channel. */
+static bool fits_channels(const struct fusion *fusion, const struct tensor *operand)
 {
-    bool commutes = op_is(next->op, "Add") || op_is(next->op, "Mul");
-    if ((!commutes && !op_is(next->op, "Sub") && !op_is(next->op, "Div")) ||
-        node_attribute(next->node, "broadcast"))
-        return NULL;
-    int other = next->inputs[commutes && next->inputs[1] == step->outputs[0] ? 0 : 1];
-    const struct tensor *operand = &n->graph->values[other].tensor;
-    int missing_axes = step->fusion.rank - operand->shape.rank;
-    if (!operand->data || operand->type != DTYPE_FLOAT32 || missing_axes < 0)
-        return NULL;
+    int missing_axes = fusion->rank - operand->shape.rank;
     size_t count = shape_elements(&operand->shape);
-    for (size_t i = 0; i < count && count <= step->fusion.channels; i++) {
-        float number = ((const float *)operand->data)[i];
-        if (!isfinite(number) || (op_is(next->op, "Div") && !isnormal(number)))
-            return NULL; /* in the weights, it would turn an infinity into NaN */
-    }
-    bool per_channel = missing_axes <= 1 && count == step->fusion.channels &&
-                       (size_t)operand->shape.dim[1 - missing_axes] == count;
-    return count == 1 || per_channel ? operand : NULL;
+    return missing_axes >= 0 &&
+           (count == 1 || (missing_axes <= fusion->axis && count == fusion->channels &&
+                           (size_t)operand->shape.dim[fusion->axis - missing_axes] == count));
 }
 
 /* If `next` scales and shifts each channel, adds that to `scale` and `shift`. */
-static bool compose(const struct network *n, const struct step *step, const struct step *next,
+static bool compose(const struct network *n, const struct fusion *fusion, const struct step *next,
                     float *scale, float *shift)
 {
     const struct batchnorm *norm = op_is(next->op, "BatchNormalization") ? next->state : NULL;
-    const struct tensor *operand = channel_operand(n, step, next);
-    if (norm ? norm->channels != step->fusion.channels : !operand)
+    const struct scaling scaling = scaling_of(n, next, fusion->channels);
+    if (norm ? norm->channels != fusion->channels || fusion->axis != 1
+             : !scaling.operand || !fits_channels(fusion, scaling.operand))
         return false;
-    for (size_t c = 0; c < step->fusion.channels; c++) {
-        float factor = norm ? norm->affine.scale[c] : 1, addend = norm ? norm->affine.shift[c] : 0;
-        if (operand) {
-            float number = ((const float *)operand->data)[c % shape_elements(&operand->shape)];
-            factor = op_is(next->op, "Mul") ? number : op_is(next->op, "Div") ? 1 / number : 1;
-            addend = op_is(next->op, "Add") ? number : op_is(next->op, "Sub") ? -number : 0;
-        }
+    for (size_t c = 0; c < fusion->channels; c++) {
+        float factor = norm ? norm->affine.scale[c] : scaling_factor(&scaling, c);
         scale[c] *= factor;
-        shift[c] = shift[c] * factor + addend;
+        shift[c] = shift[c] * factor + (norm ? norm->affine.shift[c] : scaling_addend(&scaling, c));
     }
     return true;
+}
+
+/* A scale of 1 and a shift of 0 for each channel. */
+static int new_factors(struct network *n, size_t channels, float **scale, float **shift,
+                       struct error *e)
+{
+    *scale = pool_alloc(&n->pool, channels, sizeof **scale);
+    *shift = pool_alloc(&n->pool, channels, sizeof **shift);
+    if (!*scale || !*shift)
+        return fail_no_memory(e);
+    for (size_t c = 0; c < channels; c++)
+        (*scale)[c] = 1;
+    return 0;
 }
 
 static int fuse_output(struct network *n, struct step *step, struct error *e)
@@ -73,19 +57,21 @@ static int fuse_output(struct network *n, struct step *step, struct error *e)
     if (!next || !(next->op->formula || op_is(next->op, "BatchNormalization")))
         return 0;
     struct affine *after = &step->fusion.after;
-    float *scale = pool_alloc(&n->pool, step->fusion.channels, sizeof *scale);
-    float *shift = pool_alloc(&n->pool, step->fusion.channels, sizeof *shift);
-    if (!scale || !shift)
-        return fail_no_memory(e);
-    for (size_t c = 0; c < step->fusion.channels; c++)
-        scale[c] = 1;
-    for (; next && compose(n, step, next, scale, shift); next = sole_reader(n, step->outputs[0])) {
+    float *scale, *shift;
+    if (new_factors(n, step->fusion.channels, &scale, &shift, e) < 0)
+        return -1;
+    for (; next && compose(n, &step->fusion, next, scale, shift);
+         next = sole_reader(n, step->outputs[0])) {
         after->scale = scale;
         after->shift = shift;
         absorb_next(step, next);
     }
-    if (next && op_is(next->op, "Relu")) {
+    if (next && is_plain_relu(next)) {
         after->low = 0;
+        absorb_next(step, next);
+    } else if (next && activation_state(next) && n->passes & PASS_FUSE_ACTIVATION) {
+        step->fusion.activation = activation_state(next)->activation;
+        step->fusion.can_pool = false;
         absorb_next(step, next);
     }
     return 0;
@@ -109,37 +95,55 @@ static void fuse_pool(struct network *n, struct step *step)
     absorb_next(step, next);
 }
 
-/* The step of that name that makes a step's first input, for it alone. */
-static struct step *sole_source(struct network *n, const struct step *step, const char *name)
+static void absorb_source(struct step *step, struct step *source, int input)
 {
-    const struct flow *flow = &n->flows[step->inputs[0]];
-    if (flow->reader_count != 1 || flow->producer == NO_STEP)
-        return NULL;
-    struct step *source = &n->steps[flow->producer];
-    return source->op && op_is(source->op, name) ? source : NULL;
-}
-
-static void absorb_source(struct step *step, struct step *source)
-{
-    step->inputs[0] = source->inputs[0];
+    step->inputs[0] = input;
     source->op = NULL;
 }
 
-static void fuse_input(struct network *n, struct step *step)
+/* Arithmetic on single numbers, as in x * 2 - 1. */
+static int fuse_input_scalings(struct network *n, struct step *step, struct error *e)
+{
+    float factor = 1, addend = 0, *scale, *shift;
+    int given = step->inputs[0];
+    for (struct step *source; (source = sole_source(n, step->inputs[0]));) {
+        const struct scaling scaling = scalar_scaling_of(n, source);
+        if (!scaling.operand)
+            break;
+        addend += factor * scaling_addend(&scaling, 0);
+        factor *= scaling_factor(&scaling, 0);
+        absorb_source(step, source, scaling.data);
+    }
+    if (step->inputs[0] == given)
+        return 0;
+    if (new_factors(n, step->fusion.input_channels, &scale, &shift, e) < 0)
+        return -1;
+    for (size_t c = 0; c < step->fusion.input_channels; c++) {
+        scale[c] = factor;
+        shift[c] = addend;
+    }
+    step->fusion.before.scale = scale;
+    step->fusion.before.shift = shift;
+    return 0;
+}
+
+static int fuse_input(struct network *n, struct step *step, struct error *e)
 {
     struct affine *before = &step->fusion.before;
-    struct step *source = sole_source(n, step, "Relu");
-    if (source) {
+    struct step *source = sole_source(n, step->inputs[0]);
+    if (source && is_plain_relu(source)) {
         before->low = 0;
-        absorb_source(step, source);
+        absorb_source(step, source, source->inputs[0]);
     }
-    source = sole_source(n, step, "BatchNormalization");
-    const struct batchnorm *norm = source ? source->state : NULL;
-    if (norm && norm->channels == step->fusion.input_channels) {
-        before->scale = norm->affine.scale;
-        before->shift = norm->affine.shift;
-        absorb_source(step, source);
-    }
+    source = sole_source(n, step->inputs[0]);
+    const struct batchnorm *norm =
+        source && op_is(source->op, "BatchNormalization") ? source->state : NULL;
+    if (!norm || norm->channels != step->fusion.input_channels)
+        return fuse_input_scalings(n, step, e);
+    before->scale = norm->affine.scale;
+    before->shift = norm->affine.shift;
+    absorb_source(step, source, source->inputs[0]);
+    return 0;
 }
 
 int fuse_steps(struct network *n, struct error *e)
@@ -153,8 +157,9 @@ int fuse_steps(struct network *n, struct error *e)
     }
     steps_trace(n);
     for (struct step *step = n->steps; step < n->steps + n->step_count; step++)
-        if (step->fusion.input_channels && n->passes & PASS_FUSE_INPUT)
-            fuse_input(n, step);
+        if (step->fusion.input_channels && n->passes & PASS_FUSE_INPUT &&
+            fuse_input(n, step, e) < 0)
+            return steps_fail(n, step, e);
     steps_trace(n);
     return 0;
 }

@@ -119,6 +119,8 @@ static int load(struct network *n, struct error *e)
     if (make_steps(n, e) < 0 || prepare_and_fold(n, &loader, e) < 0)
         return -1;
     steps_trace(n);
+    if (n->passes & PASS_FUSE_ACTIVATION)
+        merge_gates(n);
     if (fuse_steps(n, e) < 0)
         return -1;
     for (struct step *step = n->steps; step < n->steps + n->step_count; step++)

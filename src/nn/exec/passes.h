@@ -6,12 +6,14 @@
 /* id, name on the command line */
 #define PASSES(X)                                                                               \
     X(FOLD_CONSTANTS, "fold-constants")   /* compute at load what needs no input */             \
-    X(FUSE_OUTPUT, "fuse-output")         /* scale, shift and Relu after a Conv or Gemm */      \
-    X(FUSE_INPUT, "fuse-input")           /* BatchNormalization and Relu before a Conv */       \
+    X(FUSE_OUTPUT, "fuse-output")         /* scale, shift and Relu after a Conv or a product */ \
+    X(FUSE_ACTIVATION, "fuse-activation") /* any other activation, in one step or several */    \
+    X(FUSE_RESIDUAL, "fuse-residual")     /* an Add after a Conv or a product */                \
+    X(FUSE_INPUT, "fuse-input")           /* scale, shift and Relu before a Conv */             \
     X(FUSE_POOL, "fuse-pool")             /* MaxPool after a Conv */                            \
     X(WINOGRAD, "winograd")               /* 3x3 convolutions with a quarter of the products */ \
     X(CONCAT_IN_PLACE, "concat-in-place") /* write a Concat's inputs where it needs them */     \
-    X(STRIPS, "strips")                   /* take a long line a strip at a time */              \
+    X(STRIPS, "strips")                   /* take a line or a picture a strip at a time */      \
     X(SHARE_MEMORY, "share-memory")       /* reuse the memory of values that are done with */
 
 #define AS_INDEX(id, name) PASS_INDEX_##id,

@@ -105,8 +105,15 @@ static int schedule_copy(struct plan *plan, const struct step *step, const struc
     struct view *views = pool_copy(&plan->pool, (struct view[]){*from, *to}, 2 * sizeof *views);
     if (!views)
         return fail_no_memory(e);
-    struct task copy = {&op_copy, step,        plan->network->kernels, 1,
-                        1,        .in = views, .out = views + 1,       .reach = SAME_COLUMN};
+    struct task copy = {&op_copy,
+                        step,
+                        plan->network->kernels,
+                        1,
+                        1,
+                        .in = views,
+                        .out = views + 1,
+                        .reach = SAME_PLACE,
+                        .reach_down = SAME_PLACE};
     return schedule(plan, &copy, to->data, e);
 }
 
@@ -141,8 +148,10 @@ static bool writes_pixels(const struct task *task)
         return (rank == 3 || rank == 4) && join_axis(task) == 1;
     if (task->op->writes != LAYOUT_ANY)
         return task->op->writes == LAYOUT_PIXELS;
-    return rank > 2 && task->in->shape.rank == rank && task->in->stride[1] == 1 &&
-           task->in->shape.dim[1] > 1;
+    const struct view *in = task->in;
+    if (task->op->formula && task->input_count > 1 && view_is_uniform(in) && in[1].type)
+        in++;
+    return rank > 2 && in->shape.rank == rank && in->stride[1] == 1 && in->shape.dim[1] > 1;
 }
 
 /* Part `index` of a Concat's result. */
@@ -256,6 +265,43 @@ int place_input(struct plan *plan, struct view *view, int input, struct error *e
         return -1;
     plan->blocks[view->block].input = input;
     return 0;
+}
+
+int place_source(struct plan *plan, const struct step *source, struct view *view, struct error *e)
+{
+    struct view *out = pool_alloc(&plan->pool, 1, sizeof *out);
+    if (!out)
+        return fail_no_memory(e);
+    if (allocate(plan, view, channels_of(view), false, e) < 0)
+        return -1;
+    plan->blocks[view->block].last_step = INT_MAX;
+    *out = *view;
+    struct task task = {source->op, source,     plan->network->kernels, 0,
+                        1,          .out = out, .reach = SAME_PLACE,    .reach_down = SAME_PLACE};
+    return schedule(plan, &task, false, e);
+}
+
+int place_sink(struct plan *plan, const struct step *sink, const struct view *view, struct error *e)
+{
+    struct view *views = pool_copy(&plan->pool, (struct view[]){*view, *view}, 2 * sizeof *views);
+    if (!views)
+        return fail_no_memory(e);
+    if (view->type != DTYPE_FLOAT32 || view->shape.rank != 4 || view->shape.dim[0] != 1 ||
+        shape_elements(&view->shape) == 0 || view->data)
+        return fail(
+            e, ERR_BAD_MODEL,
+            "the output is %s %s; it must be a float32 [1,C,H,W] that follows from the picture",
+            dtype_name(view->type), shape_text(&view->shape).text);
+    struct task task = {sink->op,
+                        sink,
+                        plan->network->kernels,
+                        1,
+                        1,
+                        .in = views,
+                        .out = views + 1,
+                        .reach = SAME_PLACE,
+                        .reach_down = SAME_PLACE};
+    return schedule(plan, &task, false, e);
 }
 
 int place_output(struct plan *plan, struct view *view, struct error *e)

@@ -19,7 +19,9 @@ static int start_values(struct plan *plan, const struct tensor *inputs, struct e
             return -1;
         *view = view_of_tensor(&inputs[i]);
         /* Integers count as known, since shapes may follow from them. */
-        if (view->type == DTYPE_FLOAT32 && place_input(plan, view, (int)i, e) < 0)
+        if (plan->ends.source
+                ? place_source(plan, plan->ends.source, view, e) < 0
+                : view->type == DTYPE_FLOAT32 && place_input(plan, view, (int)i, e) < 0)
             return -1;
     }
     return 0;
@@ -61,8 +63,10 @@ static int place_steps(struct plan *plan, struct error *e)
     const struct network *network = plan->network;
     for (struct task *task = plan->step_tasks; task < plan->step_tasks + network->step_count;
          task++) {
-        if (task_inputs_are_known(task) || task->out->data)
+        if (!task->op || task_inputs_are_known(task) || task->out->data)
             continue;
+        if (network->passes & PASS_FUSE_RESIDUAL && absorb_residual(plan, task, e) < 0)
+            return -1;
         fetch_inputs(plan, task);
         if (place_task(plan, task, e) < 0)
             return fail_at(e, task->step);
@@ -74,6 +78,8 @@ static int place_steps(struct plan *plan, struct error *e)
             *last_step = MAX(*last_step, network->flows[task->step->outputs[i]].last_reader);
         }
     }
+    if (plan->ends.sink)
+        return place_sink(plan, plan->ends.sink, &plan->values[network->graph->outputs[0]], e);
     for (size_t i = 0; i < network->graph->output_count; i++) {
         plan->outputs[i] = plan->values[network->graph->outputs[i]];
         if (place_output(plan, &plan->outputs[i], e) < 0)
@@ -82,16 +88,22 @@ static int place_steps(struct plan *plan, struct error *e)
     return 0;
 }
 
-int plan_make(struct plan *plan, const struct network *network, const struct tensor *inputs,
-              struct error *e)
+int plan_make_scan(struct plan *plan, const struct network *network, const struct tensor *input,
+                   struct plan_ends ends, struct error *e)
 {
-    *plan = (struct plan){.network = network};
-    if (start_values(plan, inputs, e) < 0 || infer_steps(plan, e) < 0 || place_steps(plan, e) < 0)
+    *plan = (struct plan){.network = network, .ends = ends};
+    if (start_values(plan, input, e) < 0 || infer_steps(plan, e) < 0 || place_steps(plan, e) < 0)
         return -1;
     find_lifetimes(plan);
     if (network->passes & PASS_STRIPS)
         strips_plan(plan);
     return assign_offsets(plan, e);
+}
+
+int plan_make(struct plan *plan, const struct network *network, const struct tensor *inputs,
+              struct error *e)
+{
+    return plan_make_scan(plan, network, inputs, (struct plan_ends){0}, e);
 }
 
 void plan_free(struct plan *plan)

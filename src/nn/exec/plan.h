@@ -17,18 +17,29 @@ struct block {
     bool slides;
     int64_t first_column, end_column;
     int64_t ready_columns;
+    int64_t wanted_first, wanted_end; /* the columns that the rest of its chain reads */
 };
 
 struct plan_task {
     struct task task;
     int scratch_block;
     size_t chain_length; /* of the chain that starts here and runs in strips, or 0 */
-    int64_t strip_count, done_columns;
+    int64_t strip_count;
+    /* In a chain: the columns that it computes, the most in a round, and how far it is. */
+    int64_t first_column, end_column, pace, done_columns;
     double seconds;
+};
+
+/* For a scan: the steps that make the one input and take the one output, and which share of that
+ * output's columns is wanted. */
+struct plan_ends {
+    const struct step *source, *sink;
+    int part, parts;
 };
 
 struct plan {
     const struct network *network;
+    struct plan_ends ends; /* or {0} */
     struct pool pool;
     struct task *step_tasks;
     struct view *values, *outputs;
@@ -42,11 +53,13 @@ struct plan {
 /* The data of float32 inputs is not looked at. Free the plan also after a failure. */
 int plan_make(struct plan *plan, const struct network *network, const struct tensor *inputs,
               struct error *e);
+int plan_make_scan(struct plan *plan, const struct network *network, const struct tensor *input,
+                   struct plan_ends ends, struct error *e);
 void plan_free(struct plan *plan);
 /* Runs one task, with views that may differ from its own. */
 void plan_run_task(const struct plan *plan, struct plan_task *planned, const struct task *task);
 
-/* The stages of plan_make, in task.c, place.c and memory.c. */
+/* The stages of plan_make, in task.c, residual.c, place.c and memory.c. */
 
 int check_input(const struct value *declared, const struct tensor *given, struct error *e);
 /* Leaves the inputs for the caller to fill in. */
@@ -54,12 +67,24 @@ int task_init(struct task *task, struct plan *plan, const struct step *step, str
 int task_infer(struct task *task, struct error *e);
 bool task_inputs_are_known(const struct task *task);
 
+/* The tasks that it absorbs are left without an operator. */
+int absorb_residual(struct plan *plan, struct task *task, struct error *e);
 /* Gives an inferred task's outputs a place, and adds it to the plan with any copies that it needs.
  * If its inputs are known, it is run at once instead. */
 int place_task(struct plan *plan, struct task *task, struct error *e);
 int place_input(struct plan *plan, struct view *view, int input, struct error *e);
+/* The task that fills a picture's view; and the one that reads the result, which counts as its own.
+ */
+int place_source(struct plan *plan, const struct step *source, struct view *view, struct error *e);
+int place_sink(struct plan *plan, const struct step *sink, const struct view *view,
+               struct error *e);
 /* Makes the view a dense one in the arena. */
 int place_output(struct plan *plan, struct view *view, struct error *e);
 
 void find_lifetimes(struct plan *plan);
 int assign_offsets(struct plan *plan, struct error *e);
+
+/* A runner's own plan; and a run of it, once it is made anew. */
+struct runner;
+struct plan *runner_plan(struct runner *runner);
+int runner_run_plan(struct runner *runner, const struct tensor *inputs, struct error *e);

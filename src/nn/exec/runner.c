@@ -9,12 +9,14 @@
  * coming, since zeroing the pages anew would cost each of them a few percent. */
 #define KEPT_BYTES (4 * MIB)
 #define KEPT_FOR_LONG_LINES (8 * MIB)
+/* And what the largest scan has needed, up to this: whoever polls a screen sends another soon. */
+#define KEPT_FOR_PICTURES (16 * MIB)
 
 struct runner {
     struct plan plan;
     bool timed;
     struct pages arena;
-    size_t touched_bytes;
+    size_t touched_bytes, picture_bytes;
     unsigned long_line_streak;
 };
 
@@ -47,6 +49,7 @@ static int reserve_arena(struct runner *r, size_t bytes, struct error *e)
 void runner_trim(struct runner *r)
 {
     size_t kept = r->long_line_streak > 1 ? KEPT_FOR_LONG_LINES : KEPT_BYTES;
+    kept = MAX(kept, MIN(round_up(r->picture_bytes, 2 * MIB), KEPT_FOR_PICTURES));
     if (r->touched_bytes <= kept)
         return;
     pages_discard(&r->arena, kept);
@@ -83,16 +86,31 @@ static void run_plan(struct runner *r, const struct tensor *inputs)
     }
 }
 
+struct plan *runner_plan(struct runner *r)
+{
+    return &r->plan;
+}
+
+int runner_run_plan(struct runner *r, const struct tensor *inputs, struct error *e)
+{
+    struct plan *plan = &r->plan;
+    if (reserve_arena(r, plan->arena_bytes, e) < 0)
+        return -1;
+    if (plan->ends.source)
+        r->picture_bytes = MAX(r->picture_bytes, plan->arena_bytes);
+    plan->timed = r->timed;
+    if (plan->task_count > 0)
+        run_plan(r, inputs);
+    return 0;
+}
+
 int runner_run(struct runner *r, const struct network *network, const struct tensor *inputs,
                struct tensor *outputs, struct error *e)
 {
     struct plan *plan = &r->plan;
     plan_free(plan);
-    if (plan_make(plan, network, inputs, e) < 0 || reserve_arena(r, plan->arena_bytes, e) < 0)
+    if (plan_make(plan, network, inputs, e) < 0 || runner_run_plan(r, inputs, e) < 0)
         return -1;
-    plan->timed = r->timed;
-    if (plan->task_count > 0)
-        run_plan(r, inputs);
     locate(r, inputs, plan->outputs, network->graph->output_count);
     for (size_t i = 0; i < network->graph->output_count; i++)
         outputs[i] =
@@ -110,7 +128,9 @@ bool runner_profile(const struct runner *r, size_t index, struct task_profile *o
     if (index >= r->plan.task_count)
         return false;
     const struct task *task = &r->plan.tasks[index].task;
-    *out = (struct task_profile){task->step ? task->step->node->name : "", task->op->name,
+    /* The steps at the ends of a scan are gone with it. */
+    bool named = task->step && task->step != r->plan.ends.source && task->step != r->plan.ends.sink;
+    *out = (struct task_profile){named ? task->step->node->name : "", task->op->name,
                                  task->out->shape, task->flops, r->plan.tasks[index].seconds};
     return true;
 }

@@ -36,4 +36,5 @@ int steps_fail(const struct network *network, const struct step *step, struct er
 bool *find_weight_sources(const struct graph *graph);
 /* Replaces a prepared step, whose inputs are all constants, by its results. */
 int fold_step(struct network *network, struct step *step, size_t *budget, struct error *e);
+void merge_gates(struct network *network);
 int fuse_steps(struct network *network, struct error *e);

@@ -1,7 +1,7 @@
-/* A long line goes through a chain of convolutions a strip at a time. In each round, every task
- * computes the columns that its inputs now allow. The blocks inside the chain hold only the columns
- * still needed, and slide along. So nothing is computed twice, and memory, and with it the time for
- * a column, does not grow with the width. */
+/* A long line or a picture goes through a chain of convolutions an upright strip at a time. In each
+ * round, every task computes the columns that its inputs now allow. The blocks inside the chain
+ * hold only the columns still needed, and slide along. So nothing is computed twice, and memory,
+ * and with it the time for a column, does not grow with the width. */
 #pragma once
 
 #include "nn/exec/plan.h"

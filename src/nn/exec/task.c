@@ -22,7 +22,9 @@ int task_init(struct task *task, struct plan *plan, const struct step *step, str
 {
     const struct op *op = step->op;
     size_t inputs = op->max_inputs == VARIADIC ? step->input_count : MAX(op->max_inputs, 1);
-    struct view *views = pool_alloc(&plan->pool, inputs + 1 + op->extra_outputs, sizeof *views);
+    size_t outputs = op->extra_outputs == VARIADIC ? step->output_count : 1 + op->extra_outputs;
+    inputs = MAX(inputs, step->fusion.can_add ? RESIDUAL + 1 : 0);
+    struct view *views = pool_alloc(&plan->pool, inputs + outputs, sizeof *views);
     if (!views)
         return fail_no_memory(e);
     *task = (struct task){op,

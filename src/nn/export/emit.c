@@ -135,7 +135,7 @@ static emitter *find_emitter(const struct op *op)
         {"Softmax", emit_softmax},
     };
     if (op->formula)
-        return op->max_inputs == 1 || op->weights ? emit_unary : emit_binary;
+        return op->activates ? emit_unary : emit_binary;
     for (size_t i = 0; i < COUNT_OF(emitters); i++)
         if (op_is(op, emitters[i].name))
             return emitters[i].emit;

@@ -13,7 +13,7 @@ static void emit_geometry(struct buffer *out, const struct task *t, const struct
                  {"OUT_H", to.height}, {"OUT_W", to.width}, {"IN_ITEM", t->in->stride[0]},
                  {"IN_Y", from.y_stride}, {"IN_X", from.x_stride}, {"INPUTS", from.channels},
                  {"OUTPUTS", to.channels}, {"OUT_ITEM", t->out->stride[0]}, {"OUT_Y", to.y_stride},
-                 {"OUT_X", to.x_stride}, {"PAD_Y", t->pad_top}, {"PAD_X", t->reach.pad},
+                 {"OUT_X", to.x_stride}, {"PAD_Y", t->reach_down.pad}, {"PAD_X", t->reach.pad},
                  {"SIZE_Y", w->y.size}, {"SIZE_X", w->x.size}, {"STRIDE_Y", w->y.stride},
                  {"STRIDE_X", w->x.stride}, {"DILATION_Y", w->y.dilation},
                  {"DILATION_X", w->x.dilation});

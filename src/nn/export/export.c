@@ -137,8 +137,9 @@ int export_graph(struct graph *graph, const struct shape *shape, struct exported
 {
     /* Winograd's weights are four times as large, and a small target is short of room first. The
      * portable kernels make the files the same on whichever machine writes them. */
-    const struct network_options options = {.disabled_passes = PASS_WINOGRAD | PASS_STRIPS,
-                                            .kernels = &kernels_portable};
+    const struct network_options options = {
+        .disabled_passes = PASS_WINOGRAD | PASS_STRIPS | PASS_FUSE_ACTIVATION | PASS_FUSE_RESIDUAL,
+        .kernels = &kernels_portable};
     struct plan plan = {0};
     *out = (struct exported){0};
     struct network *network = network_new(graph, &options, e);

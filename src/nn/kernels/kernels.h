@@ -14,6 +14,28 @@ struct affine {
     float low;                  /* 0 for Relu, else -INFINITY */
 };
 
+enum curve {
+    CURVE_NONE,
+    CURVE_CLAMP, /* between alpha and beta */
+    CURVE_LEAKY, /* alpha times what is negative */
+    CURVE_SIGMOID,
+    CURVE_TANH,
+    CURVE_CUBIC_TANH, /* tanh(v + alpha v^3) */
+    CURVE_ERF,
+};
+
+/* y = curve(x * in_scale + in_shift) * out_scale + out_shift; if gated, x times that, plus shift.
+ * Gelu, Swish and HardSwish are of this form, however an exporter spells them. */
+struct activation {
+    enum curve curve;
+    float alpha, beta;
+    float in_scale, in_shift, out_scale, out_shift;
+    bool gated;
+    float shift;
+};
+
+enum arithmetic { ARITHMETIC_ADD, ARITHMETIC_SUB, ARITHMETIC_MUL, ARITHMETIC_DIV };
+
 /* Rows of channels, a stride apart. */
 struct pixels {
     float *data;
@@ -38,6 +60,20 @@ struct gemm {
     float low;
     float *c;
     size_t c_stride;
+};
+
+/* One column of a convolution in which each channel keeps to itself. */
+struct depthwise {
+    size_t height;                              /* of the result */
+    const float *in;                            /* the first column that the window meets */
+    size_t in_height, in_y_stride, in_x_stride; /* the last is from one tap to the next */
+    ptrdiff_t top; /* where the first window starts; above and below the input are zeros */
+    size_t size, stride, dilation; /* of the window, downwards */
+    size_t first_tap, tap_count;   /* the window's columns that lie inside the input */
+    const struct matrix *weights;  /* a row for each tap, by columns; a column for each channel */
+    const float *bias;
+    float low;
+    struct pixels out;
 };
 
 /* Reduces `count` windows of height x width pixels to a pixel each. */
@@ -74,17 +110,22 @@ struct kernels {
     size_t panel; /* columns in a panel of a matrix; 0 for plain rows */
 
     void (*gemm)(const struct gemm *g);
-    /* The same operands, but channel k of a tap meets only b's column k: b has a row per tap. */
-    void (*depthwise)(const struct gemm *g);
+    void (*depthwise)(const struct depthwise *d);
     void (*winograd)(const struct winograd *w); /* may be NULL */
     void (*pool)(const struct pooling *p);
     void (*affine)(struct pixels y, struct pixels x, size_t count, size_t channels,
                    const struct affine *a);
+    /* y = activation(x + addend). The addend may have no data, and y may be x. */
+    void (*activate)(struct pixels y, struct pixels x, struct pixels addend, size_t count,
+                     size_t channels, const struct activation *a);
 
     /* On `n` floats in a row. The result may be one of the operands. */
     void (*sigmoid)(float *y, const float *x, size_t n);
     void (*tanh)(float *y, const float *x, size_t n);
     void (*softmax)(float *y, const float *x, size_t n);
+    /* An operand whose step is 0, not 1, is one number. */
+    void (*arithmetic)(enum arithmetic how, float *y, const float *a, size_t a_step, const float *b,
+                       size_t b_step, size_t n);
     /* y = a * b + c; c may be NULL. */
     void (*multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n);
     /* y = from + share * (to - from) */
@@ -98,5 +139,5 @@ struct kernels {
 /* NULL if the CPU lacks that instruction set, or OpenBLAS is needed and cannot be loaded. */
 const struct kernels *kernels_get(enum isa isa, struct error *e);
 
-/* One for each build of src/nn/kernels/simd. */
+/* One for each build of simd/. */
 extern const struct kernels kernels_avx512, kernels_avx2, kernels_neon, kernels_portable;

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DATA_IN_ANOTHER_FILE = 1 };
-
 /* Two bytes of input can stand for an empty message of a hundred, so memory is rationed. */
 struct budget {
     size_t left;
@@ -79,7 +77,7 @@ int message_take_tensor(Pb__Tensor *message, struct tensor *out, struct error *e
                     dtype_name(message->data_type));
     if (message->data_location == DATA_IN_ANOTHER_FILE)
         return fail(e, ERR_UNSUPPORTED_MODEL,
-                    "its data is in another file; save the model as a single file");
+                    "its data is in another file, which only a model read from a file can have");
     if (message->n_dims > MAX_RANK)
         return fail(e, ERR_UNSUPPORTED_MODEL, "rank %zu is past the limit of %d", message->n_dims,
                     MAX_RANK);

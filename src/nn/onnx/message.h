@@ -8,5 +8,7 @@ void *message_unpack(const ProtobufCMessageDescriptor *type, const void *bytes, 
                      struct error *e);
 void message_free(void *message);
 
+enum { DATA_IN_ANOTHER_FILE = 1 }; /* a data_location */
+
 /* Checks the data against the shape, and moves or copies it out of the message. */
 int message_take_tensor(Pb__Tensor *message, struct tensor *out, struct error *e);

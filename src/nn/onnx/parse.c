@@ -5,13 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "nn/onnx/message.h"
+#include "nn/onnx/external.h"
 #include "sys/file.h"
 
 /* Resolves names while the graph is built. */
 struct import {
     struct graph *graph;
-    void *names; /* a tsearch tree of struct name */
+    const char *path; /* or NULL */
+    void *names;      /* a tsearch tree of struct name */
     struct pool pool;
     struct error *e;
 };
@@ -238,7 +239,8 @@ static int read_model(struct import *r, const Pb__Model *model)
 {
     if (!model->graph)
         return fail(r->e, ERR_BAD_MODEL, "not an ONNX model: it holds no graph");
-    if (read_graph(r, model->graph) < 0)
+    if ((r->path && external_load(model->graph, r->path, ONNX_MAX_BYTES, r->e) < 0) ||
+        read_graph(r, model->graph) < 0)
         return -1;
     for (size_t i = 0; i < model->n_opset_import; i++)
         if (is_standard_domain(model->opset_import[i]->domain))
@@ -257,12 +259,12 @@ static void keep(void *name)
     (void)name;
 }
 
-struct graph *onnx_read(const void *bytes, size_t size, struct error *e)
+static struct graph *read_bytes(const void *bytes, size_t size, const char *path, struct error *e)
 {
     Pb__Model *model = message_unpack(&pb__model__descriptor, bytes, size, e);
     if (!model)
         return NULL;
-    struct import r = {.graph = graph_new(0), .e = e};
+    struct import r = {.graph = graph_new(0), .path = path, .e = e};
     int status = r.graph ? read_model(&r, model) : fail_no_memory(e);
     tdestroy(r.names, keep);
     pool_free(&r.pool);
@@ -273,12 +275,17 @@ struct graph *onnx_read(const void *bytes, size_t size, struct error *e)
     return NULL;
 }
 
+struct graph *onnx_read(const void *bytes, size_t size, struct error *e)
+{
+    return read_bytes(bytes, size, NULL, e);
+}
+
 struct graph *onnx_read_file(const char *path, struct error *e)
 {
     struct buffer file;
     if (file_read(path, ONNX_MAX_BYTES, &file, e) < 0)
         return NULL;
-    struct graph *graph = onnx_read(file.data, file.size, e);
+    struct graph *graph = read_bytes(file.data, file.size, path, e);
     buffer_free(&file);
     if (!graph)
         error_prefix(e, "%s", path);

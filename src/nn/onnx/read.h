@@ -5,7 +5,7 @@
 
 #define ONNX_MAX_BYTES (1024 * MIB)
 
-/* Errors name the file. */
+/* Errors name the file. External data is read from files beside it. */
 struct graph *onnx_read_file(const char *path, struct error *e);
 struct graph *onnx_read(const void *bytes, size_t size, struct error *e);
 /* A TensorProto. Free it with tensor_free. */

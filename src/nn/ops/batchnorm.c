@@ -42,7 +42,7 @@ static int batchnorm_infer(struct task *t, struct error *e)
     if ((size_t)t->in->shape.dim[1] != norm->channels)
         return fail(e, ERR_BAD_TENSOR, "input is %s, need %zu channels",
                     shape_text(&t->in->shape).text, norm->channels);
-    t->reach = SAME_COLUMN;
+    t->reach = t->reach_down = SAME_PLACE;
     return 0;
 }
 

@@ -26,16 +26,20 @@ struct view binary_operand(const struct task *t, size_t input)
 
 static int binary_infer(struct task *t, struct error *e)
 {
-    t->reach = SAME_COLUMN;
+    t->reach = t->reach_down = SAME_PLACE;
     for (size_t i = 1; i < t->input_count; i++) {
         struct shape shape = aligned_input(t, i).shape;
         if (t->in[i].type != t->in->type || t->in->type == DTYPE_FLOAT16)
             return fail(e, ERR_UNSUPPORTED_MODEL, "%s with %s is not supported",
                         dtype_name(t->in->type), dtype_name(t->in[i].type));
-        if (!shape_equal(&shape, &t->in->shape))
-            t->reach.span = 0;
         if (shape_broadcast(&t->out->shape, &shape, e) < 0)
             return -1;
+    }
+    for (size_t i = 0; i < t->input_count; i++) {
+        const struct shape shape = aligned_input(t, i).shape;
+        if (!shape_equal(&shape, &t->out->shape) &&
+            (shape.rank != t->in[i].shape.rank || !view_is_uniform(&t->in[i])))
+            t->reach.span = 0;
     }
     return 0;
 }
@@ -54,6 +58,8 @@ static void integer_loop(void *const data[], const struct loop *loop, const void
             __builtin_add_overflow(a, b, &result);
         else if (op_is(t->op, "Sub"))
             __builtin_sub_overflow(a, b, &result);
+        else if (op_is(t->op, "Max") || op_is(t->op, "Min"))
+            result = (a > b) == op_is(t->op, "Max") ? a : b;
         else if (op_is(t->op, "Mul") || b == 0 || b == -1)
             __builtin_mul_overflow(a, b, &result);
         else
@@ -76,35 +82,41 @@ static void combine(const struct task *t, walk_function *float_loop)
     }
 }
 
-/* name, most inputs, whether it takes integers, formula */
+enum { NO_KERNEL = -1 };
+
+/* name, most inputs, whether it takes integers, the kernel's name for it, formula */
 // clang-format off
-#define BINARY_OPERATORS(X)            \
-    X(Add, 2,        true,  a + b)     \
-    X(Sub, 2,        true,  a - b)     \
-    X(Mul, 2,        true,  a * b)     \
-    X(Div, 2,        true,  a / b)     \
-    X(Pow, 2,        false, powf(a, b)) \
-    X(Sum, VARIADIC, false, a + b)
+#define BINARY_OPERATORS(X)                                                \
+    X(Add,   2,        true,  ARITHMETIC_ADD, a + b)                       \
+    X(Sub,   2,        true,  ARITHMETIC_SUB, a - b)                       \
+    X(Mul,   2,        true,  ARITHMETIC_MUL, a * b)                       \
+    X(Div,   2,        true,  ARITHMETIC_DIV, a / b)                       \
+    X(Pow,   2,        false, NO_KERNEL,      b == 2 ? a * a : powf(a, b)) \
+    X(Max,   VARIADIC, true,  NO_KERNEL,      a > b || isnan(a) ? a : b)   \
+    X(Min,   VARIADIC, true,  NO_KERNEL,      a < b || isnan(a) ? a : b)   \
+    X(Sum,   VARIADIC, false, ARITHMETIC_ADD, a + b)
 // clang-format on
 
-/* The loop for adjacent elements stands apart so that the compiler can vectorise it. */
-#define DEFINE_RUN(name, most_inputs, integers, formula)                                   \
-    static inline float name##_of(float a, float b)                                        \
-    {                                                                                      \
-        return formula;                                                                    \
-    }                                                                                      \
+static bool run_kernel(const struct task *t, int how, void *const data[], const struct loop *loop)
+{
+    const ptrdiff_t *step = loop->step;
+    if (how == NO_KERNEL || step[0] != 1 || (size_t)step[1] > 1 || (size_t)step[2] > 1)
+        return false;
+    t->kernels->arithmetic((enum arithmetic)how, data[0], data[1], step[1], data[2], step[2],
+                           loop->count);
+    return true;
+}
+
+#define DEFINE_RUN(name, most_inputs, integers, kernel, formula)                           \
     static void name##_loop(void *const data[], const struct loop *loop, const void *task) \
     {                                                                                      \
-        (void)task;                                                                        \
-        const ptrdiff_t *step = loop->step;                                                \
-        float *out = data[0];                                                              \
-        const float *a = data[1], *b = data[2];                                            \
-        if (step[0] == 1 && step[1] == 1 && step[2] == 1)                                  \
-            for (int64_t i = 0; i < loop->count; i++)                                      \
-                out[i] = name##_of(a[i], b[i]);                                            \
-        else                                                                               \
-            for (int64_t i = 0; i < loop->count; i++)                                      \
-                out[i * step[0]] = name##_of(a[i * step[1]], b[i * step[2]]);              \
+        if (run_kernel(task, kernel, data, loop))                                          \
+            return;                                                                        \
+        for (int64_t i = 0; i < loop->count; i++) {                                        \
+            float a = ((const float *)data[1])[i * loop->step[1]];                         \
+            float b = ((const float *)data[2])[i * loop->step[2]];                         \
+            ((float *)data[0])[i * loop->step[0]] = formula;                               \
+        }                                                                                  \
     }                                                                                      \
     static void name##_run(const struct task *t)                                           \
     {                                                                                      \
@@ -112,7 +124,7 @@ static void combine(const struct task *t, walk_function *float_loop)
     }
 BINARY_OPERATORS(DEFINE_RUN)
 
-#define AS_ROW(op, most_inputs, integers, op_formula)              \
+#define AS_ROW(op, most_inputs, integers, kernel, op_formula)      \
     {.name = #op,                                                  \
      .attributes = (most_inputs) == 2 ? "axis:i broadcast:i" : "", \
      .min_inputs = (most_inputs) == 2 ? 2 : 1,                     \

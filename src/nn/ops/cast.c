@@ -59,7 +59,7 @@ const struct op cast_ops[] = {
     {
         .name = "Cast",
         .notes = "From float16 too, but not to it.",
-        .attributes = "to:i",
+        .attributes = "to:i saturate:i",
         .min_inputs = 1,
         .max_inputs = 1,
         .any_type = true,

@@ -36,9 +36,11 @@ static int conv_prepare(struct step *step, const struct loader *loader, struct e
         conv->method = CONV_WINOGRAD;
 
     step->fusion.rank = filters->rank;
+    step->fusion.axis = 1;
     step->fusion.channels = conv->outputs;
-    step->fusion.input_channels = conv->inputs;
-    step->fusion.can_pool = true;
+    step->fusion.can_add = true;
+    step->fusion.can_pool = conv->method != CONV_DEPTHWISE;
+    step->fusion.input_channels = conv->method == CONV_DEPTHWISE ? 0 : conv->inputs;
     return 0;
 }
 
@@ -123,14 +125,20 @@ static int conv_infer(struct task *t, struct error *e)
     *width /= (int64_t)fusion->pool_width;
     t->reach.span += ((int64_t)fusion->pool_width - 1) * t->reach.stride;
     t->reach.stride *= (int64_t)fusion->pool_width;
-    (conv->method == CONV_WINOGRAD ? conv_winograd_size : conv_direct_size)(t);
+    t->reach_down.span += ((int64_t)fusion->pool_height - 1) * t->reach_down.stride;
+    t->reach_down.stride *= (int64_t)fusion->pool_height;
+    if (conv->method != CONV_DEPTHWISE)
+        (conv->method == CONV_WINOGRAD ? conv_winograd_size : conv_direct_size)(t);
     return 0;
 }
 
 static void conv_run(const struct task *t)
 {
     const struct conv *conv = t->step->state;
-    (conv->method == CONV_WINOGRAD ? conv_winograd_run : conv_direct_run)(t);
+    if (conv->method == CONV_DEPTHWISE)
+        conv_depthwise_run(t);
+    else
+        (conv->method == CONV_WINOGRAD ? conv_winograd_run : conv_direct_run)(t);
 }
 
 const struct op conv_ops[] = {

@@ -1,5 +1,5 @@
-/* A convolution with the stages fused into it: input scale and Relu, output scale and Relu, and
- * max-pooling. */
+/* A convolution with the stages fused into it: input scale and Relu, output scale, the epilogue
+ * and max-pooling. */
 #pragma once
 
 #include "nn/ops/window.h"
@@ -15,7 +15,7 @@ struct conv {
     float *bias;
 };
 
-/* How a line's units of work are cut into blocks. Scratch has to serve any strip of the line, so it
+/* How the units of work along an axis are cut into blocks. Scratch has to serve any strip, so it
  * is sized for the `most`. */
 struct conv_blocks {
     size_t size, most;
@@ -34,3 +34,4 @@ void conv_direct_size(struct task *task);
 void conv_direct_run(const struct task *task);
 void conv_winograd_size(struct task *task);
 void conv_winograd_run(const struct task *task);
+void conv_depthwise_run(const struct task *task);

@@ -10,15 +10,19 @@
 
 /* The neighbours that a step has absorbed. */
 struct fusion {
-    /* What it could absorb, set by prepare: stages on a result of this rank and these channels,
-     * a stage on so many input channels, a MaxPool. Zero for none. */
-    int rank;
+    /* What it could absorb, set by prepare: stages on a result of this rank whose `axis` has these
+     * channels, a stage on so many input channels, a MaxPool, an Add. Zero for none. */
+    int rank, axis;
     size_t channels, input_channels;
-    bool can_pool;
-    /* What it did absorb, in the order applied. */
+    bool can_pool, can_add;
+    /* What it did absorb, in the order applied. An Add is absorbed when a plan knows the shapes:
+     * its other operand becomes the input RESIDUAL. With a pool, only `after` comes before it. */
     struct affine before, after;
+    struct activation activation;
     size_t pool_height, pool_width;
 };
+
+enum { RESIDUAL = 3 };
 
 struct step {
     const struct op *op;
@@ -37,12 +41,15 @@ struct loader {
     bool winograd;
 };
 
-/* Column x of a task's result needs `span` columns of its inputs, from x * stride - pad. Such a
- * task can run on a strip of a line, best on a multiple of `granule` columns. Else span is 0. */
+/* Column x of a task's result needs `span` columns of its inputs, from x / zoom * stride - pad.
+ * Such a task can run on a strip of whole zooms, best on a multiple of `granule` columns. Else span
+ * is 0. Rows are alike. */
 struct reach {
-    int64_t stride, span, pad, granule;
+    int64_t stride, span, pad, granule, zoom;
 };
-#define SAME_COLUMN ((struct reach){.stride = 1, .span = 1, .granule = 1})
+#define ZOOMED(factor) \
+    ((struct reach){.stride = 1, .span = 1, .granule = (factor), .zoom = (factor)})
+#define SAME_PLACE ZOOMED(1)
 
 struct task {
     const struct op *op;
@@ -53,12 +60,12 @@ struct task {
     struct pool *pool;     /* lasts as long as the plan */
 
     /* Set by infer, if at all. */
-    struct reach reach;
-    int64_t pad_top;
+    struct reach reach, reach_down;
     size_t scratch_floats;
     double flops;
 
     float *scratch;
+    int64_t first_column; /* of the whole result, if the views are a strip */
 };
 
 enum layout {
@@ -76,12 +83,13 @@ struct op {
     /* Those that it understands, as "name:type ...": f, i, s, t for one; F, I, S for a list. */
     const char *attributes;
     size_t min_inputs, max_inputs;
-    size_t extra_outputs; /* beyond the first */
+    size_t extra_outputs; /* beyond the first; or VARIADIC */
     unsigned weights;     /* inputs that must be constants; tasks do not see them */
     unsigned indices;     /* inputs that must be integers, known when the plan is made */
     bool any_type;        /* else the other inputs must be float32 */
     enum layout reads, writes;
     bool in_place;       /* the result may overwrite the first input */
+    bool activates;      /* its state is a struct unary */
     bool joins;          /* Concat, which the planner carries out */
     const char *formula; /* an elementwise operator's C expression */
 
@@ -95,6 +103,13 @@ struct op {
 };
 
 #define op_is(op, text) (strcmp((op)->name, text) == 0)
+
+/* How a task's input is read: a residual lies pixel for pixel with the result. */
+static inline struct reach task_reach(const struct task *task, const struct reach *own,
+                                      size_t input)
+{
+    return input == RESIDUAL && task->step->fusion.can_add ? SAME_PLACE : *own;
+}
 
 /* Names the node in an error. */
 #define fail_at(e, step) fail_in(e, "node '%s' (%s)", (step)->node->name, (step)->node->op)

@@ -28,23 +28,17 @@ struct taps {
     int64_t padded_count; /* how many lie inside the image or its padding */
 };
 
-static int64_t taps_before(const struct window_axis *axis, int64_t start, int64_t limit)
-{
-    int64_t count = (MAX(limit - start, 0) + axis->dilation - 1) / axis->dilation;
-    return MIN(count, axis->size);
-}
-
 static struct taps clip_window(const struct window *window, const struct window_axis *axis,
                                int64_t start, int64_t length)
 {
     if (start >= 0 && start + window_span(axis) <= length)
         return (struct taps){start, axis->size, axis->size};
-    int64_t skipped = taps_before(axis, start, 0);
-    struct taps taps = {0, taps_before(axis, start, length) - skipped, axis->size};
+    int64_t skipped = window_taps_before(axis, start, 0);
+    struct taps taps = {0, window_taps_before(axis, start, length) - skipped, axis->size};
     if (taps.count > 0)
         taps.first = start + skipped * axis->dilation;
     if (window->ceil_mode && window->auto_pad == PAD_AS_GIVEN)
-        taps.padded_count = taps_before(axis, start, length + axis->pad_after);
+        taps.padded_count = window_taps_before(axis, start, length + axis->pad_after);
     return taps;
 }
 
@@ -53,16 +47,22 @@ static void pool_plane(const struct task *t, const struct plane *out, const stru
     const struct window *w = t->step->state;
     bool counts_padding = attribute_int(t->step, "count_include_pad", 0);
     struct pooling pooling = {
-        .count = 1,
         .channels = in->channels,
         .y_stride = in->y_stride * w->y.dilation,
         .x_stride = in->x_stride * w->x.dilation,
+        .window_stride = in->y_stride * w->y.stride,
+        .out.stride = out->y_stride,
         .average = op_is(t->op, "AveragePool"),
     };
     for (ptrdiff_t x = 0; x < out->width; x++) {
         struct taps across = clip_window(w, &w->x, x * w->x.stride - t->reach.pad, in->width);
-        for (ptrdiff_t y = 0; y < out->height; y++) {
-            struct taps down = clip_window(w, &w->y, y * w->y.stride - t->pad_top, in->height);
+        for (ptrdiff_t y = 0; y < out->height; y += (ptrdiff_t)pooling.count) {
+            struct taps down =
+                clip_window(w, &w->y, y * w->y.stride - t->reach_down.pad, in->height);
+            /* The windows that lie wholly inside are alike, and go together. */
+            int64_t room = in->height - down.first - window_span(&w->y);
+            pooling.count =
+                down.count == w->y.size ? MIN(room / w->y.stride + 1, out->height - y) : 1;
             pooling.height = down.count;
             pooling.width = across.count;
             pooling.in = plane_pixel(in, down.first, across.first);

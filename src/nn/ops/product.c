@@ -2,6 +2,7 @@
 #include "nn/ops/product.h"
 
 #include "nn/ops/arguments.h"
+#include "nn/ops/epilogue.h"
 #include "nn/ops/table.h"
 #include "nn/ops/walk.h"
 
@@ -40,9 +41,12 @@ static int product_prepare(struct step *step, const struct loader *loader, struc
         return 0;
     p->weights = matrix_layout(b->shape.dim[p->transpose_b], b->shape.dim[!p->transpose_b],
                                loader->kernels->panel);
-    if (op_is(step->op, "Gemm") && (!step_has_input(step, C) || constant_bias(step, loader))) {
-        step->fusion.rank = 2;
+    if (!step_has_input(step, C) || constant_bias(step, loader)) {
+        /* Of a MatMul's result, only the last axis is known. */
+        step->fusion.axis = op_is(step->op, "Gemm");
+        step->fusion.rank = step->fusion.axis + 1;
         step->fusion.channels = p->weights.columns;
+        step->fusion.can_add = true;
     }
     return 0;
 }
@@ -212,6 +216,9 @@ static void product_run(const struct task *t)
     if (t->input_count > C && t->in[C].type)
         walk((struct view[]){*t->out, view_broadcast(&t->in[C], &t->out->shape)}, 2, add_scaled,
              &p->beta);
+    epilogue_run(t, (struct pixels){g.c, g.c_stride},
+                 (struct pixels){has_residual(t) ? t->in[RESIDUAL].data : NULL, g.c_stride}, g.rows,
+                 b.columns);
 }
 
 #define ROW(op, op_attributes, most_inputs)                                                        \

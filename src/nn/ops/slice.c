@@ -73,7 +73,45 @@ static int slice_infer(struct task *t, struct error *e)
     return 0;
 }
 
+static int split_infer(struct task *t, struct error *e)
+{
+    int axis = resolve_axis(attribute_int(t->step, "axis", 0), t->in->shape.rank, e);
+    if (axis < 0)
+        return -1;
+    const struct attribute *listed = node_attribute(t->step->node, "split");
+    const struct view *given = t->in[1].type ? &t->in[1] : NULL;
+    int64_t parts = (int64_t)t->output_count, size = t->in->shape.dim[axis], first = 0;
+    if (given ? given->shape.rank != 1 || given->shape.dim[0] != parts
+              : (listed ? (int64_t)listed->count : attribute_int(t->step, "num_outputs", parts)) !=
+                    parts)
+        return fail(e, ERR_BAD_MODEL, "needs one length for each output");
+    for (int64_t i = 0; i < parts; i++) {
+        int64_t count = given    ? view_integer(given, i * given->stride[0])
+                        : listed ? listed->ints[i]
+                                 : MIN((size + parts - 1) / parts, size - first);
+        if (count < 0 || count > size - first)
+            return fail(e, ERR_BAD_TENSOR, "the lengths do not fit axis %d of %s", axis,
+                        shape_text(&t->in->shape).text);
+        view_narrow(&t->out[i], axis, first, count);
+        first += count;
+    }
+    if (first < size)
+        return fail(e, ERR_BAD_TENSOR, "the lengths do not fill axis %d of %s", axis,
+                    shape_text(&t->in->shape).text);
+    return 0;
+}
+
 const struct op slice_ops[] = {
+    {
+        .name = "Split",
+        .attributes = "axis:i split:I num_outputs:i",
+        .min_inputs = 1,
+        .max_inputs = 2,
+        .extra_outputs = VARIADIC,
+        .indices = INPUT(1),
+        .any_type = true,
+        .infer = split_infer,
+    },
     {
         .name = "Transpose",
         .attributes = "perm:I",

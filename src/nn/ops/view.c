@@ -46,6 +46,11 @@ bool view_has_adjacent_channels(const struct view *view)
     return view->shape.rank >= 2 && (view->shape.dim[1] == 1 || view->stride[1] == 1);
 }
 
+bool view_is_uniform(const struct view *view)
+{
+    return shape_span(&view->shape, MAX(view->shape.rank - 2, 0), view->shape.rank) == 1;
+}
+
 void view_narrow(struct view *view, int axis, int64_t first, int64_t count)
 {
     ptrdiff_t elements = count > 0 ? first * view->stride[axis] : 0;
@@ -53,6 +58,19 @@ void view_narrow(struct view *view, int axis, int64_t first, int64_t count)
     view->offset += elements;
     if (view->data)
         view->data = (char *)view->data + elements * (ptrdiff_t)dtype_size(view->type);
+}
+
+struct view view_of_blocks(const struct view *image, int64_t height, int64_t width)
+{
+    struct view blocks = *image;
+    blocks.shape.rank = 6;
+    for (int axis = 2; axis < 4; axis++) {
+        int64_t size = blocks.shape.dim[axis + 2] = axis == 2 ? height : width;
+        blocks.shape.dim[axis] /= size;
+        blocks.stride[axis + 2] = image->stride[axis];
+        blocks.stride[axis] *= size;
+    }
+    return blocks;
 }
 
 struct view view_broadcast(const struct view *view, const struct shape *shape)

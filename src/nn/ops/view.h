@@ -25,9 +25,13 @@ bool view_is_dense(const struct view *view);
  * that a strip of a line is one piece of memory, laid out alike at any width. */
 void view_make_pixels(struct view *view, size_t pixel_stride);
 bool view_has_adjacent_channels(const struct view *view);
+/* Whether it is the same for every pixel of an image that it is broadcast to. */
+bool view_is_uniform(const struct view *view);
 
 /* Keeps `count` indices of an axis, from `first`. */
 void view_narrow(struct view *view, int axis, int64_t first, int64_t count);
+/* [N,C,H,W] as [N,C,H/height,W/width,height,width]. */
+struct view view_of_blocks(const struct view *image, int64_t height, int64_t width);
 /* Repeats the view to fill a shape that it broadcasts to. */
 struct view view_broadcast(const struct view *view, const struct shape *shape);
 /* Grows `shape` to what it and `other` broadcast to. */

@@ -36,10 +36,13 @@ struct loops walk_loops(const struct view views[], size_t count)
         else
             loops.loop[loops.depth++] = sorted[i];
     }
-    struct loop inner = loops.loop[0];
-    if (loops.depth > 1 && inner.count < SHORT_LOOP && loops.loop[1].count > inner.count) {
-        loops.loop[0] = loops.loop[1];
-        loops.loop[1] = inner;
+    int level = 0;
+    while (level + 1 < loops.depth && loops.loop[level].count < SHORT_LOOP)
+        level++;
+    struct loop longer = loops.loop[level];
+    if (longer.count > loops.loop[0].count) {
+        memmove(loops.loop + 1, loops.loop, level * sizeof longer);
+        loops.loop[0] = longer;
     }
     return loops;
 }

@@ -83,8 +83,10 @@ int window_infer(const struct window *window, struct task *t, struct error *e)
     if (expect_rank(t->in, window->rank, window->rank, e) < 0)
         return -1;
     struct plane in = view_plane(t->in, 0);
-    t->reach = (struct reach){window->x.stride, window_span(&window->x), .granule = 1};
-    int64_t height = fit(window, &window->y, in.height, &t->pad_top);
+    t->reach = (struct reach){window->x.stride, window_span(&window->x), .granule = 1, .zoom = 1};
+    t->reach_down =
+        (struct reach){window->y.stride, window_span(&window->y), .granule = 1, .zoom = 1};
+    int64_t height = fit(window, &window->y, in.height, &t->reach_down.pad);
     int64_t width = fit(window, &window->x, in.width, &t->reach.pad);
     if (height == 0 || width == 0)
         return fail(e, ERR_BAD_TENSOR, "input %s is smaller than the window",

@@ -21,8 +21,16 @@ static inline int64_t window_span(const struct window_axis *axis)
     return (axis->size - 1) * axis->dilation + 1;
 }
 
+/* How many taps of the window that starts at `start` lie before `limit`. */
+static inline int64_t window_taps_before(const struct window_axis *axis, int64_t start,
+                                         int64_t limit)
+{
+    int64_t count = (MAX(limit - start, 0) + axis->dilation - 1) / axis->dilation;
+    return MIN(count, axis->size);
+}
+
 /* `size` holds the window's `count` dimensions. */
 int window_parse(struct window *window, const struct step *step, const int64_t *size, size_t count,
                  struct error *e);
-/* Sets the height and width of the task's result, its reach and its pad_top. */
+/* Sets the height and width of the task's result, and its reach. */
 int window_infer(const struct window *window, struct task *task, struct error *e);

@@ -74,13 +74,12 @@ static const float *floats_with_zeros(size_t count)
     return values;
 }
 
-static void check_product(const struct kernels *k, bool windowed, bool depthwise)
+static void check_gemm(const struct kernels *k)
 {
+    bool windowed = random_below(2);
     size_t rows = PICK(1, 1, 2, 5, 6, 7, 11, 13, 17, 50),
            columns = random_below(2) ? AWKWARD : PICK(64, 96, 113, 131, 240);
-    size_t taps = windowed ? PICK(1, 3, 9) : 1, tap_depth = depthwise         ? 1
-                                                            : random_below(5) ? AWKWARD
-                                                                              : 200;
+    size_t taps = windowed ? PICK(1, 3, 9) : 1, tap_depth = random_below(5) ? AWKWARD : 200;
     size_t depth = taps * tap_depth, a_stride = depth + PICK(0, 3), c_stride = columns + PICK(0, 5);
     struct windows windows = {random_offsets(rows, 100), random_offsets(taps, 100), taps,
                               tap_depth};
@@ -96,23 +95,54 @@ static void check_product(const struct kernels *k, bool windowed, bool depthwise
             double sum = bias ? bias[n] : 0;
             for (size_t i = 0; i < depth; i++) {
                 size_t at = windowed ? windows.rows[r] + windows.taps[i / tap_depth] : r * a_stride;
-                sum += (double)a[at + (depthwise ? n : i % tap_depth)] * b[i * columns + n];
+                sum += (double)a[at + i % tap_depth] * b[i * columns + n];
             }
             c.want[r * c_stride + n] = fmaxf((float)sum, g.low);
         }
     }
-    (depthwise ? k->depthwise : k->gemm)(&g);
+    k->gemm(&g);
     assert_near(k, c.got, c.want, c.count, 1e-4F);
-}
-
-static void check_gemm(const struct kernels *k)
-{
-    check_product(k, random_below(2), false);
 }
 
 static void check_depthwise(const struct kernels *k)
 {
-    check_product(k, true, true);
+    size_t channels = AWKWARD, size = PICK(1, 2, 3, 3, 5, 7), width = PICK(1, 3),
+           in_height = PICK(1, 4, 15);
+    size_t y_stride = channels + PICK(0, 2), x_stride = in_height * y_stride,
+           first = random_below(width);
+    const float *taps = random_floats(&pool, size * width * channels);
+    struct matrix packed = pack(k, taps, size * width, channels);
+    struct depthwise d = {
+        .height = PICK(1, 2, 3, 5, 6, 13),
+        .in = random_floats(&pool, width * x_stride),
+        .in_height = in_height,
+        .in_y_stride = y_stride,
+        .in_x_stride = x_stride,
+        .top = -(ptrdiff_t)PICK(0, 1, 3),
+        .size = size,
+        .stride = PICK(1, 1, 2, 2, 3),
+        .dilation = PICK(1, 1, 1, 2),
+        .first_tap = first,
+        .tap_count = random_below(width - first + 1),
+        .weights = &packed,
+        .bias = random_floats(&pool, channels),
+        .low = random_low(),
+    };
+    struct results out = new_results(d.height * (channels + 1));
+    d.out = (struct pixels){out.got, channels + 1};
+    for (size_t i = 0; i < d.height * channels; i++) {
+        size_t y = i / channels, c = i % channels;
+        float sum = d.bias[c];
+        for (size_t tap = 0; tap < d.tap_count * size; tap++) {
+            size_t row = d.top + y * d.stride + tap % size * d.dilation;
+            if (row < in_height)
+                sum += d.in[tap / size * x_stride + row * y_stride + c] *
+                       taps[(first * size + tap) * channels + c];
+        }
+        out.want[y * d.out.stride + c] = fmaxf(sum, d.low);
+    }
+    k->depthwise(&d);
+    assert_near(k, out.got, out.want, out.count, 1e-5F);
 }
 
 static float convolve_at(const struct winograd *w, const float *filter, size_t y, size_t x)
@@ -217,18 +247,17 @@ static void check_pool(const struct kernels *k)
 
 static void check_affine(const struct kernels *k)
 {
-    size_t count = PICK(1, 5), channels = AWKWARD;
+    size_t count = PICK(1, 5, 70), channels = AWKWARD, stride = channels + PICK(0, 0, 1);
     struct affine a = random_affine(channels);
-    struct pixels x = {random_floats(&pool, count * (channels + 2)), channels + 2};
-    struct results y = new_results(count * (channels + 1));
+    struct pixels x = {random_floats(&pool, count * (channels + 2)), channels + PICK(0, 0, 2)};
+    struct results y = new_results(count * stride);
     for (size_t i = 0; i < count; i++) {
         for (size_t c = 0; c < channels; c++) {
             float v = x.data[i * x.stride + c];
-            y.want[i * (channels + 1) + c] =
-                fmaxf(a.scale ? v * a.scale[c] + a.shift[c] : v, a.low);
+            y.want[i * stride + c] = fmaxf(a.scale ? v * a.scale[c] + a.shift[c] : v, a.low);
         }
     }
-    k->affine((struct pixels){y.got, channels + 1}, x, count, channels, &a);
+    k->affine((struct pixels){y.got, stride}, x, count, channels, &a);
     assert_near(k, y.got, y.want, y.count, 1e-6F);
 }
 
@@ -238,6 +267,69 @@ static float *wide_floats(size_t n)
     for (size_t i = 0; i < n; i++)
         x[i] *= range;
     return x;
+}
+
+static double bend(const struct activation *a, double v)
+{
+    const double curves[] = {
+        [CURVE_CLAMP] = fmin(fmax(v, a->alpha), a->beta),
+        [CURVE_LEAKY] = v < 0 ? a->alpha * v : v,
+        [CURVE_SIGMOID] = 1 / (1 + exp(-v)),
+        [CURVE_TANH] = tanh(v),
+        [CURVE_CUBIC_TANH] = tanh(v + a->alpha * v * v * v),
+        [CURVE_ERF] = erf(v),
+    };
+    return curves[a->curve] * a->out_scale + a->out_shift;
+}
+
+static void check_activate(const struct kernels *k)
+{
+    size_t count = PICK(1, 3), channels = AWKWARD, stride = channels + PICK(0, 1);
+    const float *r = random_floats(&pool, 6);
+    struct activation a = {(enum curve)random_below(CURVE_ERF + 1),
+                           fabsf(r[0]),
+                           1.5F,
+                           5 * r[1],
+                           r[2],
+                           r[3],
+                           r[4],
+                           random_below(2),
+                           r[5]};
+    struct pixels x = {random_floats(&pool, count * stride), stride};
+    struct pixels addend = {random_below(2) ? random_floats(&pool, count * channels) : NULL,
+                            channels};
+    struct results y = new_results(count * stride);
+    for (size_t i = 0; i < count * channels; i++) {
+        size_t at = i / channels * stride + i % channels;
+        double v = x.data[at] + (addend.data ? addend.data[i] : 0);
+        double bent = bend(&a, v * a.in_scale + a.in_shift);
+        y.want[at] = (float)(a.curve == CURVE_NONE ? v : a.gated ? v * bent + a.shift : bent);
+    }
+    k->activate((struct pixels){y.got, stride}, x, addend, count, channels, &a);
+    assert_near(k, y.got, y.want, y.count, 4e-6F);
+}
+
+static void check_far_gelu(const struct kernels *k)
+{
+    const struct activation gelu = {CURVE_ERF, 0, 0, 0.70710678F, 0, 0.5F, 0.5F, true, 0};
+    float x[] = {-1e9F, -6, 6, 1e9F};
+    struct pixels row = {x, 1};
+    k->activate(row, row, (struct pixels){0}, COUNT_OF(x), 1, &gelu);
+    assert_near(k, x, (float[]){0, 0, 6, 1e9F}, COUNT_OF(x), 0);
+}
+
+static void check_arithmetic(const struct kernels *k)
+{
+    size_t n = AWKWARD, a_step = PICK(0, 1), b_step = PICK(0, 1), how = random_below(4);
+    float *a = random_floats(&pool, n), *b = random_floats(&pool, n);
+    struct results y = new_results(n);
+    for (size_t i = 0; i < n; i++) {
+        b[i] += 2;
+        float left = a[i * a_step], right = b[i * b_step];
+        y.want[i] = (float[]){left + right, left - right, left * right, left / right}[how];
+    }
+    k->arithmetic((enum arithmetic)how, y.got, a, a_step, b, b_step, n);
+    assert_near(k, y.got, y.want, y.count, 0);
 }
 
 static void check_gates(const struct kernels *k)
@@ -292,7 +384,10 @@ static void check_softmax_and_argmax(const struct kernels *k)
         for_each_build(check_##name, rounds); \
     }
 KERNEL_TEST(gemm, 150)
-KERNEL_TEST(depthwise, 60)
+KERNEL_TEST(depthwise, 400)
+KERNEL_TEST(activate, 200)
+KERNEL_TEST(far_gelu, 1)
+KERNEL_TEST(arithmetic, 60)
 KERNEL_TEST(winograd, 50)
 KERNEL_TEST(pool, 100)
 KERNEL_TEST(affine, 100)
@@ -304,13 +399,11 @@ int main(void)
     for (size_t i = 0; kernels_at(i); i++)
         print_message("kernels: %s\n", kernels_at(i)->name);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_gemm),
-        cmocka_unit_test(test_depthwise),
-        cmocka_unit_test(test_winograd),
-        cmocka_unit_test(test_pool),
-        cmocka_unit_test(test_affine),
-        cmocka_unit_test(test_gates),
-        cmocka_unit_test(test_softmax_and_argmax),
+        cmocka_unit_test(test_gemm),     cmocka_unit_test(test_depthwise),
+        cmocka_unit_test(test_winograd), cmocka_unit_test(test_pool),
+        cmocka_unit_test(test_affine),   cmocka_unit_test(test_activate),
+        cmocka_unit_test(test_far_gelu), cmocka_unit_test(test_arithmetic),
+        cmocka_unit_test(test_gates),    cmocka_unit_test(test_softmax_and_argmax),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

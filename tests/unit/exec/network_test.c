@@ -1,60 +1,17 @@
 /* A small recogniser of the DenseNet-GRU family: every build of the kernels, with each pass on and
  * off, gives the answer of the portable kernels with none. */
-#include <math.h>
 #include <string.h>
 
 #include "nn/exec/plan.h"
 #include "nn/exec/runner.h"
 #include "nn/ops/table.h"
+#include "unit/exec/building.h"
 #include "unit/exec/support.h"
 
 enum { HEIGHT = 16, HIDDEN = 17, CLASSES = 11 };
 
 static struct pool pool;
 static struct error error;
-
-struct builder {
-    struct graph *graph;
-    const float *noise; /* the same for each graph */
-};
-
-#define LIST(type, ...) (type[]){__VA_ARGS__}, COUNT_OF(((type[]){__VA_ARGS__}))
-#define INT(key, value)                  \
-    {                                    \
-        key, ATTRIBUTE_INT, .i = (value) \
-    }
-#define INTS(key, ...)                                                                 \
-    {                                                                                  \
-        key, ATTRIBUTE_INTS, COUNT_OF(((int64_t[]){__VA_ARGS__})), .ints = (int64_t[]) \
-        {                                                                              \
-            __VA_ARGS__                                                                \
-        }                                                                              \
-    }
-#define IN(...) LIST(int, __VA_ARGS__)
-#define WITH(...) LIST(struct attribute, __VA_ARGS__)
-#define PLAIN NULL, 0
-
-static int node(struct builder *b, const char *op, int *inputs, size_t input_count,
-                const struct attribute *attributes, size_t attribute_count)
-{
-    int output = graph_add_value(b->graph, op, &error);
-    struct node added = {op, op, input_count, 1, attribute_count, inputs, &output, attributes};
-    assert_int_equal(graph_add_node(b->graph, &added, &error), 0);
-    return output;
-}
-
-static int weights(struct builder *b, struct shape shape, float offset)
-{
-    int value =
-        graph_add_constant(b->graph, "", &(struct tensor){DTYPE_FLOAT32, shape, NULL}, &error);
-    float *data = b->graph->values[value].tensor.data;
-    float scale = shape.rank == 1
-                      ? 0.4F
-                      : 2 / sqrtf((float)shape_span(&shape, shape.rank == 3 ? 2 : 1, shape.rank));
-    for (size_t i = 0; i < shape_elements(&shape); i++)
-        data[i] = *b->noise++ * scale + offset;
-    return value;
-}
 
 static int activate(struct builder *b, int x, int64_t channels)
 {
@@ -184,13 +141,14 @@ static struct plan_facts plan_facts(unsigned disabled, int64_t width)
 static void test_passes_take_effect(void **state)
 {
     (void)state;
-    /* Seven convolutions, the GRU, the Gemm, the Softmax, and the input's copy into a Concat. */
-    assert_int_equal(plan_facts(0, 100).tasks, 11);
+    /* Seven convolutions, a pool, the GRU, the Gemm, the Softmax, and the input's copy into a
+     * Concat. */
+    assert_int_equal(plan_facts(0, 100).tasks, 12);
     assert_int_equal(plan_facts(0, 100).copies, 1);
     assert_int_equal(plan_facts(PASS_CONCAT_IN_PLACE, 100).copies, 6);
-    assert_int_equal(plan_facts(PASS_FUSE_INPUT, 100).tasks, 17);
+    assert_int_equal(plan_facts(PASS_FUSE_INPUT, 100).tasks, 18);
     assert_int_equal(plan_facts(PASS_FUSE_POOL, 100).tasks, 14);
-    assert_true(plan_facts(PASS_FUSE_OUTPUT, 100).tasks > 11);
+    assert_true(plan_facts(PASS_FUSE_OUTPUT, 100).tasks > 12);
     assert_true(plan_facts(0, 100).arena_bytes < plan_facts(PASS_SHARE_MEMORY, 100).arena_bytes);
     assert_true(4 * plan_facts(0, 8000).arena_bytes < plan_facts(PASS_STRIPS, 8000).arena_bytes);
 }

@@ -3,6 +3,8 @@
 
 #include "nn/kernels/simd/vec.h"
 
+enum { PACKED_CHANNELS = 3 };
+
 /* A few vectors of channels at a time, through all pixels, with their factors in registers. */
 INLINE void affine_vectors(size_t vectors, struct pixels y, struct pixels x, size_t count, size_t c,
                            const struct affine *a)
@@ -23,14 +25,41 @@ INLINE void affine_vectors(size_t vectors, struct pixels y, struct pixels x, siz
     }
 }
 
+/* Adjacent pixels of a few channels, as a picture has: so many of them as there are lanes fill
+ * whole vectors. Returns how many pixels it did. */
+static size_t affine_packed(float *y, const float *x, size_t count, size_t channels,
+                            const struct affine *a)
+{
+    vf scale[PACKED_CHANNELS], shift[PACKED_CHANNELS], low = vf_splat(a->low);
+    for (size_t i = 0, c = 0; i < channels * LANES; i++, c = c + 1 < channels ? c + 1 : 0) {
+        scale[i / LANES][i % LANES] = a->scale ? a->scale[c] : 1;
+        shift[i / LANES][i % LANES] = a->scale ? a->shift[c] : 0;
+    }
+    for (size_t i = 0; i < count / LANES; i++)
+        for (size_t v = 0; v < channels; v++, x += LANES, y += LANES)
+            vf_store(y, vf_max(low, vf_madd(vf_load(x), scale[v], shift[v])));
+    return count / LANES * LANES;
+}
+
 void ISA(affine)(struct pixels y, struct pixels x, size_t count, size_t channels,
                  const struct affine *a)
 {
     size_t c = 0;
+    if (channels <= PACKED_CHANNELS && count >= 4 * LANES && y.stride == channels &&
+        x.stride == channels) {
+        size_t done = affine_packed(y.data, x.data, count, channels, a);
+        y.data += done * channels;
+        x.data += done * channels;
+        count -= done;
+    }
     for (; c + 4 * LANES <= channels; c += 4 * LANES)
         affine_vectors(4, y, x, count, c, a);
     for (; c + LANES <= channels; c += LANES)
         affine_vectors(1, y, x, count, c, a);
+    if (c > 0 && c < channels && y.data != x.data) { /* a last vector that overlaps the others */
+        affine_vectors(1, y, x, count, channels - LANES, a);
+        return;
+    }
     /* One by one: masked stores are slow on AMD, and grey images have only this part. */
     for (float low = a->low; c < channels; c++) {
         float scale = a->scale ? a->scale[c] : 1, shift = a->scale ? a->shift[c] : 0;
@@ -65,38 +94,4 @@ void ISA(pool)(const struct pooling *p)
         pool_windows(*p, false, 2, 2);
     else
         pool_windows(*p, false, p->height, p->width);
-}
-
-/* `rows` results at once, which share their weights. */
-INLINE void depthwise_rows(size_t rows, const struct gemm *g, size_t row, size_t c,
-                           const float *weights)
-{
-    const struct windows *w = g->windows;
-    size_t n = g->b->columns - c;
-    vf sums[4];
-    UNROLLED
-    for (size_t r = 0; r < rows; r++)
-        sums[r] = g->bias ? vf_load_upto(g->bias + c, n) : vf_splat(0);
-    for (size_t tap = 0; tap < w->tap_count; tap++, weights += g->b->panel) {
-        vf weight = vf_load_upto(weights, n);
-        const float *a = g->a + w->taps[tap] + c;
-        UNROLLED
-        for (size_t r = 0; r < rows; r++)
-            sums[r] = vf_madd(vf_load_upto(a + w->rows[row + r], n), weight, sums[r]);
-    }
-    UNROLLED
-    for (size_t r = 0; r < rows; r++)
-        vf_store_upto(g->c + (row + r) * g->c_stride + c, vf_max(vf_splat(g->low), sums[r]), n);
-}
-
-void ISA(depthwise)(const struct gemm *g)
-{
-    for (size_t c = 0; c < g->b->columns; c += LANES) {
-        const float *weights = matrix_column(g->b, c);
-        size_t row = 0;
-        for (; row + 4 <= g->rows; row += 4)
-            depthwise_rows(4, g, row, c, weights);
-        for (; row < g->rows; row++)
-            depthwise_rows(1, g, row, c, weights);
-    }
 }

@@ -6,8 +6,8 @@
  * second. */
 enum { BLOCK_FLOATS = 48 * 1024, MIN_BLOCK_ROWS = 8 * TILE_ROWS };
 
-INLINE void multiply_tile(size_t rows, const struct gemm *g, size_t row, size_t column,
-                          const vf bias[TILE_VECTORS], struct lookahead *ahead)
+INLINE void multiply_tile(size_t rows, size_t vectors, const struct gemm *g, size_t row,
+                          size_t column, const vf bias[TILE_VECTORS], struct lookahead *ahead)
 {
     const float *a[TILE_ROWS];
     vf sums[TILE_ROWS][TILE_VECTORS];
@@ -24,15 +24,15 @@ INLINE void multiply_tile(size_t rows, const struct gemm *g, size_t row, size_t 
     const float *b = g->b->data + column * g->b->depth;
     size_t taps = w ? w->tap_count : 1, depth = w ? w->tap_depth : g->b->depth;
     for (size_t tap = 0; tap < taps; tap++, b += depth * PANEL)
-        tile_accumulate(sums, rows, a, w ? w->taps[tap] : 0, b, depth, ahead);
+        tile_accumulate(sums, rows, vectors, a, w ? w->taps[tap] : 0, b, depth, ahead);
 
     float *c = g->c + row * g->c_stride + column;
     size_t columns = g->b->columns - column, c_stride = g->c_stride;
     vf low = vf_splat(g->low);
-    if (columns >= PANEL) {
+    if (columns >= vectors * LANES) {
         UNROLLED
         for (size_t r = 0; r < rows; r++)
-            store_sums(c + r * c_stride, sums[r], low, PANEL);
+            store_sums(c + r * c_stride, sums[r], low, vectors * LANES);
     } else {
         UNROLLED
         for (size_t r = 0; r < rows; r++)
@@ -47,7 +47,11 @@ static void multiply_panel(const struct gemm *g, size_t row, size_t end, size_t 
     struct lookahead ahead = lookahead_from(g->b->data + (column + PANEL) * g->b->depth, end - row);
     for (size_t rows; row < end; row += rows) {
         rows = tile_height(end - row);
-        WITH_CONSTANT_ROWS(rows, multiply_tile, g, row, column, bias, &ahead)
+        if (g->b->columns - column > PANEL / 2) {
+            WITH_CONSTANT_ROWS(rows, multiply_tile, TILE_VECTORS, g, row, column, bias, &ahead)
+        } else {
+            WITH_CONSTANT_ROWS(rows, multiply_tile, TILE_VECTORS / 2, g, row, column, bias, &ahead)
+        }
     }
 }
 

@@ -1,31 +1,7 @@
-/* Kernels on floats in a row: activations, softmax, and the gates of recurrent layers. */
+/* Kernels on floats in a row: arithmetic, softmax, and the gates of recurrent layers. */
 #include <math.h>
 
-#include "nn/kernels/simd/vec.h"
-
-/* Below this, e^x is 0: dividing a smaller one by a sum would give slow denormal numbers. */
-#define EXP_FLOOR (-76.0F)
-
-/* e^x for x up to 88, within 3e-7 of its size. With x = n ln 2 + r, a polynomial gives e^r. */
-INLINE vf vf_exp(vf x)
-{
-    const vf to_integer = vf_splat(0x1.8p23F + 127); /* leaves n + 127 in the lowest bits */
-    vf shifted = vf_madd(x, vf_splat(1.44269504F), to_integer), n = shifted - to_integer;
-    vf r = vf_madd(n, vf_splat(2.12194440e-4F), vf_madd(n, vf_splat(-0.693359375F), x));
-    vf p = vf_madd(vf_splat(8.2892906e-3F), r, vf_splat(4.1897822e-2F));
-    p = vf_madd(p, r, vf_splat(0.16667652F));
-    p = vf_madd(p, r, vf_splat(0.49999151F));
-    p = vf_madd(p, r, vf_splat(0.99999970F));
-    p = vf_madd(p, r, vf_splat(1));
-    typedef uint32_t vu __attribute__((vector_size(sizeof(vf))));
-    vf power = (vf)((vu)shifted << 23);
-    return (vf)((vi)(p * power) & ~(vi)(x < EXP_FLOOR));
-}
-
-INLINE vf vf_sigmoid(vf x)
-{
-    return 1 / (1 + vf_exp(vf_min(vf_splat(80), -x)));
-}
+#include "nn/kernels/simd/curves.h"
 
 void ISA(sigmoid)(float *y, const float *x, size_t n)
 {
@@ -116,4 +92,34 @@ void ISA(blend)(float *y, const float *from, const float *to, const float *share
         vf start = vf_load_upto(from + i, n - i), way = vf_load_upto(to + i, n - i) - start;
         vf_store_upto(y + i, vf_madd(vf_load_upto(share + i, n - i), way, start), n - i);
     }
+}
+
+INLINE vf combine(enum arithmetic how, vf a, vf b)
+{
+    return how == ARITHMETIC_ADD   ? a + b
+           : how == ARITHMETIC_SUB ? a - b
+           : how == ARITHMETIC_MUL ? a * b
+                                   : a / b;
+}
+
+INLINE void combine_rows(enum arithmetic how, float *y, const float *a, size_t a_step,
+                         const float *b, size_t b_step, size_t n)
+{
+    vf one_a = vf_splat(*a), one_b = vf_splat(*b);
+    for (size_t i = 0; i < n; i += LANES)
+        vf_store_upto(y + i,
+                      combine(how, a_step ? vf_load_upto(a + i, n - i) : one_a,
+                              b_step ? vf_load_upto(b + i, n - i) : one_b),
+                      n - i);
+}
+
+void ISA(arithmetic)(enum arithmetic how, float *y, const float *a, size_t a_step, const float *b,
+                     size_t b_step, size_t n)
+{
+    if (how == ARITHMETIC_ADD)
+        combine_rows(ARITHMETIC_ADD, y, a, a_step, b, b_step, n);
+    else if (how == ARITHMETIC_MUL)
+        combine_rows(ARITHMETIC_MUL, y, a, a_step, b, b_step, n);
+    else
+        combine_rows(how, y, a, a_step, b, b_step, n);
 }

@@ -16,8 +16,9 @@ INLINE struct lookahead lookahead_from(const float *next_panel, size_t rows)
                               divide_up(PANEL * sizeof(float), (rows - 1) / TILE_ROWS + 1)};
 }
 
-/* sums[r] += the `depth` floats at a[r] + offset, times as many rows of the panel b. */
-INLINE void tile_accumulate(vf sums[TILE_ROWS][TILE_VECTORS], size_t rows,
+/* sums[r] += the `depth` floats at a[r] + offset, times as many rows of the first `vectors` of the
+ * panel b. */
+INLINE void tile_accumulate(vf sums[TILE_ROWS][TILE_VECTORS], size_t rows, size_t vectors,
                             const float *const a[TILE_ROWS], size_t offset, const float *b,
                             size_t depth, struct lookahead *ahead)
 {
@@ -26,13 +27,13 @@ INLINE void tile_accumulate(vf sums[TILE_ROWS][TILE_VECTORS], size_t rows,
         __builtin_prefetch(ahead->at, 0, 2);
         ahead->at += ahead->step;
         UNROLLED
-        for (size_t v = 0; v < TILE_VECTORS; v++)
+        for (size_t v = 0; v < vectors; v++)
             weights[v] = vf_load(b + v * LANES);
         UNROLLED
         for (size_t r = 0; r < rows; r++) {
             vf x = vf_splat(a[r][k]);
             UNROLLED
-            for (size_t v = 0; v < TILE_VECTORS; v++)
+            for (size_t v = 0; v < vectors; v++)
                 sums[r][v] = vf_madd(x, weights[v], sums[r][v]);
         }
     }

@@ -55,11 +55,15 @@ INLINE void vf_store_upto(float *p, vf v, size_t n)
 
 /* The kernels of this build; struct kernels describes them. */
 void ISA(gemm)(const struct gemm *g);
-void ISA(depthwise)(const struct gemm *g);
+void ISA(depthwise)(const struct depthwise *d);
 void ISA(winograd)(const struct winograd *w);
 void ISA(pool)(const struct pooling *p);
 void ISA(affine)(struct pixels y, struct pixels x, size_t count, size_t channels,
                  const struct affine *a);
+void ISA(activate)(struct pixels y, struct pixels x, struct pixels addend, size_t count,
+                   size_t channels, const struct activation *a);
+void ISA(arithmetic)(enum arithmetic how, float *y, const float *a, size_t a_step, const float *b,
+                     size_t b_step, size_t n);
 void ISA(sigmoid)(float *y, const float *x, size_t n);
 void ISA(tanh)(float *y, const float *x, size_t n);
 void ISA(softmax)(float *y, const float *x, size_t n);

@@ -104,7 +104,7 @@ INLINE void multiply_tile(size_t rows, float *products, const float *points, siz
         for (size_t v = 0; v < TILE_VECTORS; v++)
             sums[r][v] = vf_splat(0);
     }
-    tile_accumulate(sums, rows, a, 0, b, depth, ahead);
+    tile_accumulate(sums, rows, TILE_VECTORS, a, 0, b, depth, ahead);
     UNROLLED
     for (size_t r = 0; r < rows; r++) {
         UNROLLED
