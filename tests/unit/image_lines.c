@@ -280,7 +280,7 @@ static void upstream_splits_at_blank_rows(void **state)
     assert_int_equal(lines.count, 2);
     for (size_t i = 0; i < MIN(lines.count, COUNT_OF(expected)); i++) {
         assert_memory_equal(&lines.items[i].frame, &expected[i], sizeof expected[i]);
-        assert_int_equal(lines.items[i].grey.pixels[0], 255);
+        assert_memory_equal(lines.items[i].grey.pixels, "\xff", 1);
     }
     lines_free(&lines);
     image_free(&picture);
