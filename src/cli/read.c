@@ -65,7 +65,7 @@ static int open_file(struct batch *batch, struct batch_item *item, struct error 
     if (file_read(r->paths[item - batch->items], FILE_MAX_BYTES, content, e) < 0)
         return -1;
     *item = (struct batch_item){r->request.model, r->request.options, .file = content->data,
-                                .file_size = content->size};
+                                .file_size = content->size, .detector = r->request.detector};
     return 0;
 }
 
@@ -171,6 +171,22 @@ static int check_stdin(char **files, int count, struct error *e)
     return uses > 1 ? fail(e, ERR_BAD_OPTION, "standard input (-) can be read only once") : 0;
 }
 
+/* Gives NULL if none is named and none is installed, or if no text has to be found. */
+static int load_detector(const struct ocr_options *options, const struct text_list *folders,
+                         const struct network_options *network, struct model **out, struct error *e)
+{
+    const char *name = options->detector;
+    if (!name && ocr_layout_of(options) == OCR_LAYOUT_LINE)
+        return 0;
+    *out = catalog_load_one(name ? name : OCR_DEFAULT_DETECTOR, folders, network, e);
+    if (*out && model_expect_kind(*out, KIND_DETECTOR, e) == 0)
+        return 0;
+    bool is_absent = *out || e->cause == ERR_UNKNOWN_MODEL;
+    model_release(*out);
+    *out = NULL;
+    return !name && is_absent ? 0 : fail_in(e, "option 'detector'");
+}
+
 static int read_files(struct read_command *r, int count, const struct text_list *folders,
                       const struct network_options *network, struct error *e)
 {
@@ -183,8 +199,13 @@ static int read_files(struct read_command *r, int count, const struct text_list 
         catalog_load_one(name && *name ? name : OCR_DEFAULT_MODEL, folders, network, e);
     if (!model)
         return -1;
+    struct model *detector = NULL;
+    int status = load_detector(r->request.options, folders, network, &detector, e);
     r->request.model = model;
-    int status = ocr_check(&r->request, e) < 0 ? -1 : run_batch(r, count, e);
+    r->request.detector = detector;
+    if (status == 0)
+        status = ocr_check(&r->request, e) < 0 ? -1 : run_batch(r, count, e);
+    model_release(detector);
     model_release(model);
     return status;
 }

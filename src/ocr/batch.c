@@ -23,7 +23,7 @@ static int read_item(struct batch *batch, struct batch_item *item, struct runner
                                             batch->limits, &item->picture, e) < 0)
         return -1;
     double seconds = clock_seconds() - start;
-    const struct ocr_request request = {item->model, item->options, batch->limits};
+    const struct ocr_request request = {item->model, item->options, batch->limits, item->detector};
     int status =
         item->model ? ocr_recognise(&request, &item->picture, runner, &item->result, e) : 0;
     item->result.times.image = seconds;

@@ -13,6 +13,7 @@ struct batch_item {
     struct image picture;
     const void *file;
     size_t file_size;
+    const struct model *detector; /* NULL if there is none */
 
     struct ocr_result result;
     struct error failure; /* ERR_NONE for a success. If it is set beforehand, nothing is read. */

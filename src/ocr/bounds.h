@@ -10,7 +10,8 @@
       "The width of a line once it is scaled to the model's height.") \
     X(base, max_lines, 512, 1e6, "The lines of text in a request.")   \
     X(base, max_pattern, 1024, 65536, "The bytes of a pattern.")      \
-    X(base, max_choices, 10000, 1e6, "The choices for an image.")
+    X(base, max_choices, 10000, 1e6, "The choices for an image.")     \
+    X(base, max_find, 1000, 1e6, "The texts to find in an image.")
 
 #define OCR_LIMIT_FIELD(base, field, ...) size_t field;
 struct ocr_limits {

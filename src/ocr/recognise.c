@@ -28,6 +28,11 @@ static int check_limits(const struct ocr_options *options, const struct ocr_limi
     if (options->choices.count > limits->max_choices)
         return fail(e, ERR_TOO_LARGE, "there are %zu choices; the limit is %zu (max_choices)",
                     options->choices.count, limits->max_choices);
+    if (options->find.count > limits->max_find)
+        return fail(e, ERR_TOO_LARGE, "there are %zu texts to find; the limit is %zu (max_find)",
+                    options->find.count, limits->max_find);
+    if (evidence_check_texts(&options->find, "find", e) < 0)
+        return -1;
     return choices_check(&options->choices, e);
 }
 
@@ -36,6 +41,7 @@ static int make_decoder(const struct ocr_request *request, struct decoder *decod
 {
     const struct ocr_options *o = request->options;
     if (model_expect_kind(request->model, KIND_RECOGNISER, e) < 0 ||
+        (request->detector && model_expect_kind(request->detector, KIND_DETECTOR, e) < 0) ||
         check_limits(o, request->limits, e) < 0)
         return -1;
     const struct constraints constraints = {o->alphabet, o->pattern, o->compat};

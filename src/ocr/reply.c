@@ -55,33 +55,55 @@ static void put_score(struct buffer *out, const char *before, float score)
     buffer_append(out, digits, length);
 }
 
+static void put_match(struct buffer *out, enum ocr_match match,
+                      const struct ocr_candidate *candidates, size_t count)
+{
+    static const char *const statuses[] = {
+        [OCR_MATCHED] = "matched", [OCR_AMBIGUOUS] = "ambiguous", [OCR_UNMATCHED] = "none"};
+    if (match == OCR_NO_CHOICES)
+        return;
+    put_string(out, ",\"match\":{\"status\":", statuses[match]);
+    buffer_puts(out, ",\"candidates\":[");
+    for (size_t i = 0; i < count; i++) {
+        put_string(out, i ? ",{\"text\":" : "{\"text\":", candidates[i].text);
+        put_score(out, ",\"score\":", candidates[i].score);
+        buffer_puts(out, "}");
+    }
+    buffer_puts(out, "]}");
+}
+
 static void put_line(struct buffer *out, const struct ocr_line *line)
 {
     put_string(out, "{\"text\":", line->text);
     put_score(out, ",\"score\":", line->score);
-    buffer_printf(out, ",\"position\":[[%d,%d],[%d,%d],[%d,%d],[%d,%d]],\"chars\":[", line->x1,
-                  line->y1, line->x2, line->y1, line->x2, line->y2, line->x1, line->y2);
+    for (int i = 0; i < 4; i++) {
+        struct ocr_point corner = ocr_line_corner(line, i);
+        buffer_printf(out, "%s[%d,%d]", i ? "," : ",\"position\":[", corner.x, corner.y);
+    }
+    buffer_printf(out, "],\"row\":%zu,\"chars\":[", line->row);
     for (size_t i = 0; i < line->char_count; i++) {
         const struct ocr_char *c = &line->chars[i];
         put_string(out, i ? ",{\"text\":" : "{\"text\":", c->text);
         put_score(out, ",\"score\":", c->score);
         buffer_printf(out, ",\"x\":[%d,%d]}", c->x1, c->x2);
     }
-    buffer_puts(out, "]}");
+    buffer_puts(out, "]");
+    put_match(out, line->match, line->candidates, line->candidate_count);
+    buffer_puts(out, "}");
 }
 
-static void put_match(struct buffer *out, const struct ocr_result *result)
+static void put_found(struct buffer *out, const struct ocr_result *result)
 {
-    static const char *const statuses[] = {
-        [OCR_MATCHED] = "matched", [OCR_AMBIGUOUS] = "ambiguous", [OCR_UNMATCHED] = "none"};
-    put_string(out, ",\"match\":{\"status\":", statuses[result->match]);
-    buffer_puts(out, ",\"candidates\":[");
-    for (size_t i = 0; i < result->candidate_count; i++) {
-        put_string(out, i ? ",{\"text\":" : "{\"text\":", result->candidates[i].text);
-        put_score(out, ",\"score\":", result->candidates[i].score);
-        buffer_puts(out, "}");
+    buffer_puts(out, ",\"found\":[");
+    for (size_t i = 0; i < result->found_count; i++) {
+        const struct ocr_found *f = &result->found[i];
+        put_string(out, i ? ",{\"query\":" : "{\"query\":", f->query);
+        put_string(out, ",\"text\":", f->text);
+        put_score(out, ",\"score\":", f->score);
+        buffer_printf(out, ",\"box\":[%d,%d,%d,%d],\"center\":[%d,%d]}", f->x1, f->y1, f->x2, f->y2,
+                      (f->x1 + f->x2) / 2, (f->y1 + f->y2) / 2);
     }
-    buffer_puts(out, "]}");
+    buffer_puts(out, "]");
 }
 
 static void put_base64(struct buffer *out, const uint8_t *bytes, size_t size)
@@ -135,8 +157,9 @@ void reply_result(struct buffer *out, const struct ocr_result *result, const cha
         put_line(out, &result->lines[i]);
     }
     buffer_puts(out, "]");
-    if (result->match != OCR_NO_CHOICES)
-        put_match(out, result);
+    put_match(out, result->match, result->candidates, result->candidate_count);
+    if (result->found)
+        put_found(out, result);
     if (result->previews)
         put_previews(out, result);
     buffer_puts(out, "}");

@@ -139,12 +139,36 @@ static json_t *pixels_schema(const struct option_spec *spec)
 
 static const struct option_type pixels_type = {.parse = parse_pixels, .schema = pixels_schema};
 
+static int parse_score(const struct option_spec *spec, const char *text, void *field,
+                       struct pool *pool, struct error *e)
+{
+    (void)spec, (void)pool;
+    char *end;
+    double score = strtod(text, &end);
+    if (end == text || end[strspn(end, " ")] || !(score >= 0 && score <= 1))
+        return fail(e, ERR_BAD_OPTION, "'%.40s' is not a number from 0 to 1, such as 0.8", text);
+    *(double *)field = score;
+    return 0;
+}
+
+static json_t *score_schema(const struct option_spec *spec)
+{
+    (void)spec;
+    return json_pack("{sssisi}", "type", "number", "minimum", 0, "maximum", 1);
+}
+
+static const struct option_type score_type = {
+    .parse = parse_score, .schema = score_schema, .takes = TAKES_NUMBER};
+
 #define FIELD(name) OPTION_FIELD(struct ocr_options, name)
 
 const struct option_spec ocr_option_table[] = {
     {FIELD(model), .type = &option_text, .max = 255, .value_name = "NAME", .flag = 'm',
      .help = "The model to read with. If none is named it is the configured default, which "
              "is " OCR_DEFAULT_MODEL " unless changed."},
+    {FIELD(detector), .type = &option_text, .max = 255, .value_name = "NAME",
+     .help = "The model that finds the text. If none is named it is the one "
+             "called " OCR_DEFAULT_DETECTOR "."},
     {FIELD(area), .type = &area_type, .value_name = "X1,Y1,X2,Y2",
      .help = "The part of the image to read: left, top, right and bottom, in pixels."},
     {FIELD(letter), .type = &letter_type, .value_name = "COLOUR",
@@ -154,13 +178,19 @@ const struct option_spec ocr_option_table[] = {
      .help = "The distance from the letter colour that becomes pure background."},
     {FIELD(luma), .type = &option_bool, .preset = "false",
      .help = "Measures the distance from the letter colour in brightness alone."},
-    {FIELD(layout), .type = &option_word, .words = OPTION_WORDS("auto", "line"),
-     .help = "auto (the default) finds the lines and trims their margins; line (the default in "
-             "compat) reads one line, as framed."},
+    {FIELD(layout), .type = &option_word, .words = OPTION_WORDS("auto", "line", "screen"),
+     .help = "auto (the default) gives a result for each row of text; screen (the default with "
+             "find) gives one for each label, button or cell; line (the default in compat) reads "
+             "one line, as framed."},
+    {FIELD(find), .type = &option_texts, .max = 1e6,
+     .help = "Texts to locate. The reply lists the places where they stand."},
+    {FIELD(min_score), .type = &score_type, .preset = "0", .value_name = "SCORE",
+     .help = "Leaves out the results that score less."},
     {FIELD(alphabet), .type = &option_text, .max = 1 << 20, .value_name = "CHARS",
      .help = "The characters that the answer may use."},
     {FIELD(pattern), .type = &option_text, .value_name = "REGEX",
-     .help = "A regular expression that each whole line must match."},
+     .help = "A regular expression that each whole line must match. With layout=screen, only the "
+             "runs that fit it are kept."},
     {FIELD(choices), .type = &option_texts, .max = 1e6,
      .help = "The possible answers. The reply says whether one of them matched."},
     {FIELD(compat), .type = &option_bool, .preset = "false",

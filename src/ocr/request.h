@@ -7,15 +7,17 @@
 #include "ocr/bounds.h"
 
 #define OCR_DEFAULT_MODEL "cnocr"
+#define OCR_DEFAULT_DETECTOR "detector"
 
 enum ocr_letter { OCR_LETTER_AUTO, OCR_LETTER_NONE, OCR_LETTER_WHITISH, OCR_LETTER_COLOUR };
-enum ocr_layout { OCR_LAYOUT_UNSET = -1, OCR_LAYOUT_AUTO, OCR_LAYOUT_LINE };
+enum ocr_layout { OCR_LAYOUT_UNSET = -1, OCR_LAYOUT_AUTO, OCR_LAYOUT_LINE, OCR_LAYOUT_SCREEN };
 enum ocr_format { OCR_FORMAT_JSON, OCR_FORMAT_TEXT };
 
 /* Start from ocr_default_options, and set fields through ocr_option_table or directly. A copy
  * shares the original's texts: that is how the items of a batch inherit. */
 struct ocr_options {
-    const char *model; /* NULL for the front end's default */
+    const char *model;    /* NULL for the front end's default */
+    const char *detector; /* NULL for OCR_DEFAULT_DETECTOR, if there is one */
     struct ocr_area {
         bool given;
         int x1, y1, x2, y2;
@@ -27,9 +29,10 @@ struct ocr_options {
     } letter;
     int threshold;
     bool luma;
-    enum ocr_layout layout; /* if unset, `compat` decides */
+    enum ocr_layout layout; /* see ocr_layout_of */
     const char *alphabet, *pattern;
-    struct text_list choices;
+    struct text_list choices, find;
+    double min_score;
     bool compat;
     struct ocr_pixels {
         int width, height, channels; /* all 0 for an image file */
@@ -41,6 +44,15 @@ struct ocr_options {
 extern const struct ocr_options ocr_default_options;
 extern const struct option_spec ocr_option_table[];
 
+static inline enum ocr_layout ocr_layout_of(const struct ocr_options *options)
+{
+    if (options->layout != OCR_LAYOUT_UNSET)
+        return options->layout;
+    if (options->find.count > 0)
+        return OCR_LAYOUT_SCREEN;
+    return options->compat ? OCR_LAYOUT_LINE : OCR_LAYOUT_AUTO;
+}
+
 static inline struct box box_of_area(struct ocr_area area)
 {
     return (struct box){area.x1, area.y1, area.x2, area.y2};
@@ -51,4 +63,5 @@ struct ocr_request {
     const struct model *model;
     const struct ocr_options *options;
     const struct ocr_limits *limits;
+    const struct model *detector; /* NULL if there is none */
 };

@@ -9,7 +9,6 @@
 
 enum {
     MAX_CANDIDATES = 5,
-    MAX_BYTES = 1 << 20,                 /* of all choices together */
     MAX_WORK = 1 << 26,                  /* steps: some tenths of a second */
     MAX_READ = 2 * EVIDENCE_MAX_SYMBOLS, /* a longer text is near no choice */
 };
@@ -41,27 +40,9 @@ struct matcher {
     struct text read;
 };
 
-static size_t count_characters(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text++)
-        count += (*text & 0xC0) != 0x80;
-    return count;
-}
-
 int choices_check(const struct text_list *choices, struct error *e)
 {
-    size_t bytes = 0;
-    for (size_t i = 0; i < choices->count; i++) {
-        bytes += strlen(choices->items[i]);
-        if (count_characters(choices->items[i]) > EVIDENCE_MAX_SYMBOLS)
-            return fail(e, ERR_TOO_LARGE, "choice %zu is longer than the limit of %d characters",
-                        i + 1, EVIDENCE_MAX_SYMBOLS);
-    }
-    if (bytes > MAX_BYTES)
-        return fail(e, ERR_TOO_LARGE, "the choices take %zu bytes; the limit is %d", bytes,
-                    MAX_BYTES);
-    return 0;
+    return evidence_check_texts(choices, "choices", e);
 }
 
 /* White space is left out, but for the spaces of a strict text. */
@@ -269,5 +250,23 @@ int choices_match(const struct text_list *choices, const struct labels *labels,
         status = list_candidates(&m, ranked, count, result, e);
     }
     free(ranked);
+    return status;
+}
+
+int choices_match_line(const struct text_list *choices, const struct model *model,
+                       struct frames *frames, struct evidence *scratch, struct ocr_line *line,
+                       struct pool *pool, struct error *e)
+{
+    evidence_clear(scratch);
+    if (evidence_add_line(scratch, model, frames, e) < 0)
+        return -1;
+    struct ocr_result alone = {.text = line->text, .score = line->score, .pool = *pool};
+    int status = choices_match(choices, model->labels, scratch, &alone, e);
+    *pool = alone.pool;
+    line->text = alone.text;
+    line->score = alone.score;
+    line->match = alone.match;
+    line->candidates = alone.candidates;
+    line->candidate_count = alone.candidate_count;
     return status;
 }

@@ -1,11 +1,13 @@
 #include "text/evidence.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "model/lookalike.h"
 #include "text/ctc.h"
 
 enum { KEPT_CLASSES = 12, MAX_ENTRIES = 96 };
+enum { MAX_BYTES = 1 << 20 }; /* of an option's texts together */
 
 /* Below this a probability is noise, and all classes count the same. */
 #define LEAST_RATIO 1e-6F
@@ -30,6 +32,30 @@ struct frame_note {
     float unknown_cost;
     bool starts_character; /* on the network's own path */
 };
+
+static size_t count_characters(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xC0) != 0x80;
+    return count;
+}
+
+int evidence_check_texts(const struct text_list *texts, const char *option, struct error *e)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < texts->count; i++) {
+        bytes += strlen(texts->items[i]);
+        if (count_characters(texts->items[i]) > EVIDENCE_MAX_SYMBOLS)
+            return fail(e, ERR_TOO_LARGE,
+                        "option '%s': text %zu is longer than the limit of %d characters", option,
+                        i + 1, EVIDENCE_MAX_SYMBOLS);
+    }
+    if (bytes > MAX_BYTES)
+        return fail(e, ERR_TOO_LARGE, "option '%s': the texts take %zu bytes; the limit is %d",
+                    option, bytes, MAX_BYTES);
+    return 0;
+}
 
 static uint32_t other_case(uint32_t code)
 {
@@ -151,6 +177,12 @@ int evidence_add_line(struct evidence *evidence, const struct model *model, stru
     struct frame_note gap = {.unknown_cost = UNKNOWN_MOST_COST};
     buffer_append(&evidence->frames, &gap, sizeof gap);
     return evidence->frames.failed || evidence->entries.failed ? fail_no_memory(e) : 0;
+}
+
+void evidence_clear(struct evidence *evidence)
+{
+    evidence->frames.size = evidence->entries.size = 0;
+    evidence->overflowed = false;
 }
 
 void evidence_free(struct evidence *evidence)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/text_list.h"
 #include "model/frames.h"
 
 enum { EVIDENCE_MAX_FRAMES = 16384, EVIDENCE_MAX_SYMBOLS = 256 };
@@ -34,8 +35,13 @@ struct weight {
  * spaces for blanks. A strict one does not. */
 enum strictness { LENIENT, STRICT };
 
+/* Refuses texts that are too long to weigh, in the name of their option. */
+int evidence_check_texts(const struct text_list *texts, const char *option, struct error *e);
+
 int evidence_add_line(struct evidence *evidence, const struct model *model, struct frames *frames,
                       struct error *e);
+/* Forgets the lines, but not the work. */
+void evidence_clear(struct evidence *evidence);
 void evidence_free(struct evidence *evidence);
 
 struct symbol symbol_of(const struct labels *labels, uint32_t code);

@@ -16,6 +16,8 @@ static int start_batch(struct call *call, const struct item *items, size_t count
         item->file = items[i].image.data;
         item->file_size = items[i].image.size;
         item->model = setup_model(call->setup, item->options->model, &item->failure);
+        if (item->model)
+            setup_detector(call->setup, item->options->detector, &item->detector, &item->failure);
     }
     return 0;
 }
@@ -49,8 +51,10 @@ int batch_route_prepare(struct job *job, struct error *e)
 {
     struct call *call = (struct call *)job;
     struct request *r = &call->request;
+    const struct model *detector;
     if (request_parse_batch(r, &call->upload, &call->setup->settings, e) < 0 ||
         (r->outer.options.model && !setup_model(call->setup, r->outer.options.model, e)) ||
+        setup_detector(call->setup, r->outer.options.detector, &detector, e) < 0 ||
         start_batch(call, r->items, r->item_count, e) < 0)
         return -1;
     return batch_share_file(&call->batch, r->outer.image.data, r->outer.image.size, e);

@@ -52,3 +52,19 @@ const struct model *setup_model(const struct setup *setup, const char *name, str
 {
     return catalog_find(&setup->catalog, name ? name : setup->settings.default_model, e);
 }
+
+int setup_detector(const struct setup *setup, const char *name, const struct model **out,
+                   struct error *e)
+{
+    struct error ignored;
+    if (!name) {
+        *out = catalog_find(&setup->catalog, OCR_DEFAULT_DETECTOR, &ignored);
+        if (*out && (*out)->spec.kind != KIND_DETECTOR)
+            *out = NULL;
+        return 0;
+    }
+    *out = catalog_find(&setup->catalog, name, e);
+    if (!*out || model_expect_kind(*out, KIND_DETECTOR, e) < 0)
+        return fail_in(e, "option 'detector'");
+    return 0;
+}

@@ -19,3 +19,6 @@ void setup_release(struct setup *setup);
 
 /* NULL names the default model. It lasts as long as the setup. */
 const struct model *setup_model(const struct setup *setup, const char *name, struct error *e);
+/* NULL names the default detector, and gives NULL if there is none. */
+int setup_detector(const struct setup *setup, const char *name, const struct model **out,
+                   struct error *e);
