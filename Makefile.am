@@ -96,7 +96,10 @@ libcore_a_SOURCES = \
 	src/model/loader.c src/model/loader.h \
 	src/model/lookalike.c src/model/lookalike.h \
 	src/model/model.c src/model/model.h \
+	src/model/probe.c src/model/probe.h \
+	src/model/shared.c src/model/shared.h \
 	src/model/spec.c src/model/spec.h \
+	src/model/subset.c src/model/subset.h \
 	src/ocr/batch.c src/ocr/batch.h \
 	src/ocr/bounds.h \
 	src/ocr/job.h \

@@ -27,7 +27,7 @@ struct catalog_search {
     struct buffer places;
     size_t directories;
     const char *only; /* the one name that is wanted, or NULL for all */
-    const struct network_options *options;
+    struct network_store store;
     struct catalog found;
     struct pool pool;
 };
@@ -57,6 +57,12 @@ static int add_place(struct catalog_search *search, const char *path, const char
     return place.name && place.path && !search->places.failed ? 0 : fail_no_memory(e);
 }
 
+static bool is_shared_folder(const char *path, const char *name)
+{
+    return strcmp(name, SHARED_FOLDER) == 0 && !holds(path, MODEL_LABEL_FILE) &&
+           !holds(path, SPEC_FILE);
+}
+
 /* In a user's directory, what looks like a model but cannot be one is an error: passing over it
  * would silently leave its name to a bundled model. */
 static int visit(struct catalog_search *search, const char *directory, const char *name,
@@ -64,7 +70,7 @@ static int visit(struct catalog_search *search, const char *directory, const cha
 {
     const struct path joined = path_join(directory, name);
     const char *path = joined.text;
-    if (name[0] == '.')
+    if (name[0] == '.' || is_shared_folder(path, name))
         return 0;
     if (model_folder_has_weights(path))
         return add_place(search, path, name, e);
@@ -166,7 +172,7 @@ static int enter(struct catalog_search *search, struct place *place, const char 
         return fail_no_memory(e);
     found->models = models;
     bool is_new = !place->model;
-    if (is_new && !(place->model = model_load(place->path, search->options, e)))
+    if (is_new && !(place->model = model_load_from(&search->store, place->path, e)))
         return -1;
     /* A model whose own name is taken goes by its first alias. */
     if (is_new && !(place->model->name = pool_strdup(&place->model->pool, name)))
@@ -178,11 +184,14 @@ static int enter(struct catalog_search *search, struct place *place, const char 
     return 0;
 }
 
-/* NULL if it has none. A model that is not in use need not be readable. */
+/* Those of the folder's own model.onnx, or NULL. A model that is not in use need not be readable.
+ */
 static char *aliases_of(struct catalog_search *search, const struct place *place)
 {
     struct error ignored;
     struct graph *unloaded = NULL;
+    if (!holds(place->path, MODEL_FILE))
+        return NULL;
     if (!place->model)
         unloaded = onnx_read_file(path_join(place->path, MODEL_FILE).text, &ignored);
     const struct graph *graph = place->model ? network_graph(place->model->network) : unloaded;
@@ -229,6 +238,7 @@ static void search_free(struct catalog_search *search)
     for (size_t i = 0; i < place_count(search); i++)
         model_release(place_at(search, i)->model);
     catalog_free(&search->found);
+    store_free(&search->store);
     buffer_free(&search->places);
     pool_free(&search->pool);
 }
@@ -241,7 +251,7 @@ static int compare_names(const void *a, const void *b)
 int catalog_load(struct catalog *out, const struct text_list *folders,
                  const struct network_options *options, struct error *e)
 {
-    struct catalog_search search = {.options = options};
+    struct catalog_search search = {.store.options = options};
     *out = (struct catalog){0};
     int status = scan_all(&search, folders, e) < 0 ? -1 : enter_all(&search, e);
     if (status == 0 && search.found.count > 0) {
@@ -294,7 +304,7 @@ static bool is_first_of_its_name(const struct catalog_search *search, size_t ind
 struct model *catalog_load_one(const char *name, const struct text_list *folders,
                                const struct network_options *options, struct error *e)
 {
-    struct catalog_search search = {.only = name, .options = options};
+    struct catalog_search search = {.only = name, .store.options = options};
     int status = scan_all(&search, folders, e) < 0 ? -1 : enter_all(&search, e);
     struct model *model = NULL;
     if (status == 0 && search.found.count > 0) {

@@ -8,15 +8,24 @@
 struct frames {
     int count, classes;
     float *probabilities; /* in the runner's arena, until its next use */
+    int left_out;         /* the network's other classes: each frame is followed by their room */
 };
 
 static inline float *frames_at(const struct frames *frames, int index)
 {
-    return frames->probabilities + (size_t)index * frames->classes;
+    return frames->probabilities + (size_t)index * (frames->classes + frames->left_out);
+}
+
+/* The probability of a character that the network knows, but that the model may not say. With it, a
+ * frame adds up to 1. */
+static inline float frames_unknown(const struct frames *frames, int index)
+{
+    return frames->left_out ? frames_at(frames, index)[frames->classes] : 0;
 }
 
 /* `line` has, for each of the spec's channels, its `height` rows of `columns` values. */
 int model_run(const struct model *model, struct runner *runner, float *line, int columns,
               struct frames *out, struct error *e);
-/* At load: checks that the network fits the spec, and learns its widths and its classes. */
-int frames_probe(struct model *model, int *classes, struct error *e);
+/* The same, but with the network's own values in its own order. */
+int frames_raw(const struct network *network, const struct model_spec *spec, struct runner *runner,
+               float *line, int columns, struct frames *out, struct error *e);

@@ -68,6 +68,22 @@ static size_t count_labels(struct text_span rest, int classes)
     return count;
 }
 
+static int set_label(struct labels *labels, int label, const char *text, size_t size,
+                     struct error *e)
+{
+    labels->text[label] = pool_strndup(&labels->pool, text, size);
+    if (!labels->text[label])
+        return fail_no_memory(e);
+    uint32_t code;
+    if (utf8_decode(text, size, &code) == size) {
+        labels->code[label] = code;
+        labels->by_code[labels->coded_count++] = label;
+    }
+    if (labels->code[label] == ' ')
+        labels->space = label;
+    return 0;
+}
+
 static int add_label(struct labels *labels, int label, struct text_span line, struct error *e)
 {
     struct text_span text = is_one_space(line) ? line : trimmed(line);
@@ -83,18 +99,8 @@ static int add_label(struct labels *labels, int label, struct text_span line, st
         return fail(e, ERR_BAD_MODEL, "more than a label; put each on a line of its own");
 
     bool is_space = size == strlen("<space>") && starts_with(text, "<space>");
-    const char *copy = is_space ? " " : pool_strndup(&labels->pool, text.start, size);
-    if (!copy)
-        return fail_no_memory(e);
-    uint32_t code;
-    labels->text[label] = copy;
-    if (utf8_decode(copy, strlen(copy), &code) == strlen(copy)) {
-        labels->code[label] = code;
-        labels->by_code[labels->coded_count++] = label;
-    }
-    if (labels->code[label] == ' ')
-        labels->space = label;
-    return 0;
+    return is_space ? set_label(labels, label, " ", 1, e)
+                    : set_label(labels, label, text.start, size, e);
 }
 
 static int compare_codes(const void *a, const void *b, void *codes)
@@ -104,8 +110,10 @@ static int compare_codes(const void *a, const void *b, void *codes)
     return code[left] == code[right] ? left - right : (int)code[left] - (int)code[right];
 }
 
-static int pair_lookalikes(struct labels *labels, struct error *e)
+/* Sorts them by code, and pairs the look-alikes. */
+static int index_labels(struct labels *labels, struct error *e)
 {
+    qsort_r(labels->by_code, labels->coded_count, sizeof(int), compare_codes, labels->code);
     struct buffer pairs = {0};
     for (int label = 1; label < labels->classes; label++) {
         uint32_t twins[LOOKALIKES_MAX];
@@ -124,13 +132,8 @@ static int pair_lookalikes(struct labels *labels, struct error *e)
     return labels->lookalikes ? 0 : fail_no_memory(e);
 }
 
-static int parse_lines(struct labels *labels, struct text_span rest, int classes, struct error *e)
+static int make_room(struct labels *labels, size_t count, struct error *e)
 {
-    if (starts_with(rest, "\xEF\xBB\xBF"))
-        rest.start += 3;
-    size_t count = count_labels(rest, classes);
-    if (count == 0 || count > LABELS_MAX)
-        return fail(e, ERR_BAD_MODEL, "%zu labels; there must be from 1 to %d", count, LABELS_MAX);
     labels->classes = (int)count + 1;
     labels->text = pool_alloc(&labels->pool, count + 1, sizeof *labels->text);
     labels->code = pool_alloc(&labels->pool, count + 1, sizeof *labels->code);
@@ -138,11 +141,22 @@ static int parse_lines(struct labels *labels, struct text_span rest, int classes
     if (!labels->text || !labels->code || !labels->by_code)
         return fail_no_memory(e);
     labels->text[BLANK] = "";
+    return 0;
+}
+
+static int parse_lines(struct labels *labels, struct text_span rest, int classes, struct error *e)
+{
+    if (starts_with(rest, "\xEF\xBB\xBF"))
+        rest.start += 3;
+    size_t count = count_labels(rest, classes);
+    if (count == 0 || count > LABELS_MAX)
+        return fail(e, ERR_BAD_MODEL, "%zu labels; there must be from 1 to %d", count, LABELS_MAX);
+    if (make_room(labels, count, e) < 0)
+        return -1;
     for (int label = 1; label < labels->classes; label++)
         if (add_label(labels, label, take_line(&rest), e) < 0)
             return fail_in(e, "line %d", label);
-    qsort_r(labels->by_code, labels->coded_count, sizeof(int), compare_codes, labels->code);
-    return pair_lookalikes(labels, e);
+    return index_labels(labels, e);
 }
 
 /* What Notepad calls "Unicode". A lone surrogate becomes a NUL, for which its line is refused. */
@@ -174,6 +188,19 @@ int labels_parse(struct labels *labels, const char *text, size_t size, int class
     if (status < 0)
         labels_free(labels);
     return status;
+}
+
+int labels_pick(struct labels *out, const struct labels *all, const int *order, int classes,
+                struct error *e)
+{
+    if (make_room(out, classes - 1, e) < 0)
+        return -1;
+    for (int label = 1; label < classes; label++) {
+        const char *text = all->text[order[label]];
+        if (set_label(out, label, text, strlen(text), e) < 0)
+            return -1;
+    }
+    return index_labels(out, e);
 }
 
 void labels_free(struct labels *labels)

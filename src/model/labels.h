@@ -27,6 +27,10 @@ struct labels {
  * line of one space that the model's count of `classes` needs. On failure `labels` is empty. */
 int labels_parse(struct labels *labels, const char *text, size_t size, int classes,
                  struct error *e);
+/* Class i of `out` is class `order[i]` of `all`; the first is the blank. `out` must be empty but
+ * for its pool, and is to be freed on failure too. */
+int labels_pick(struct labels *out, const struct labels *all, const int *order, int classes,
+                struct error *e);
 void labels_free(struct labels *labels);
 /* The classes whose code points lie from `first` to `last`: a part of `by_code`. A character may
  * have several, since some label files list one twice. */

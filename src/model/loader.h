@@ -4,9 +4,13 @@
 #include "model/model.h"
 
 #define MODEL_FILE "model.onnx"
+#define SHARED_FOLDER "shared-network" /* holds a network for the models beside it */
 
-/* Whether a folder holds model.onnx or an MXNet checkpoint. */
+/* Whether a folder holds model.onnx or an MXNet checkpoint, or a model.json that names a network.
+ */
 bool model_folder_has_weights(const char *folder);
-/* The model is named after its folder, and a recogniser has read a line. Errors name the file. */
+/* The model is named after its folder, and its network has run. Errors name the file. */
 struct model *model_load(const char *folder, const struct network_options *options,
                          struct error *e);
+/* The same, sharing the networks that the store has. */
+struct model *model_load_from(struct network_store *store, const char *folder, struct error *e);

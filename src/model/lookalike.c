@@ -60,3 +60,20 @@ size_t lookalikes_of(uint32_t code, uint32_t out[LOOKALIKES_MAX])
     }
     return twins.count;
 }
+
+/* Of Latin, Greek and Cyrillic. */
+static enum letter_case { CASELESS, UPPER, LOWER } case_of(uint32_t c)
+{
+    if ((c >= 'A' && c <= 'Z') || (c >= U'Α' && c <= U'Ω') || (c >= U'А' && c <= U'Я'))
+        return UPPER;
+    if ((c >= 'a' && c <= 'z') || (c >= U'α' && c <= U'ω') || (c >= U'а' && c <= U'я'))
+        return LOWER;
+    return CASELESS;
+}
+
+int lookalike_closeness(uint32_t code, uint32_t twin)
+{
+    code = narrow_form(code);
+    twin = narrow_form(twin);
+    return (code == twin) + (case_of(code) == case_of(twin));
+}

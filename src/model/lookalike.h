@@ -12,5 +12,7 @@ enum { LOOKALIKES_MAX = 32 };
 
 /* Fills `out` with the look-alikes of a character, and returns their count. */
 size_t lookalikes_of(uint32_t code, uint32_t out[LOOKALIKES_MAX]);
+/* Ranks the look-alikes of `code`: its other width first, then letters of its own case. */
+int lookalike_closeness(uint32_t code, uint32_t twin);
 /* The ASCII character for a full-width one; any other stays. */
 uint32_t narrow_form(uint32_t code);

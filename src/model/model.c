@@ -24,8 +24,9 @@ struct model *model_alias(struct model *model, const char *name, struct error *e
     alias->labels = model->labels;
     alias->spec = model->spec;
     alias->network = model->network;
-    alias->shared = model->shared;
-    atomic_fetch_add(&alias->shared->references, 1);
+    alias->shared = shared_retain(model->shared);
+    alias->borrows_network = true;
+    alias->subset = model->subset;
     alias->min_columns = model->min_columns;
     alias->stride = model->stride;
     alias->needs_softmax = model->needs_softmax;
@@ -47,10 +48,7 @@ void model_release(struct model *model)
     if (!model || atomic_fetch_sub(&model->references, 1) > 1)
         return;
     model_release(model->alias_of);
-    if (model->shared && atomic_fetch_sub(&model->shared->references, 1) == 1) {
-        network_free(model->shared->network);
-        free(model->shared);
-    }
+    shared_release(model->shared);
     labels_free(&model->own_labels);
     pool_free(&model->pool);
     free(model);

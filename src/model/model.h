@@ -2,16 +2,9 @@
  * on, and any thread may use, retain or release it. */
 #pragma once
 
-#include <stdatomic.h>
-
-#include "model/labels.h"
+#include "model/shared.h"
 #include "model/spec.h"
-#include "nn/exec/network.h"
-
-struct shared_network {
-    struct network *network;
-    atomic_int references;
-};
+#include "model/subset.h"
 
 struct model {
     const char *name, *folder;
@@ -20,8 +13,10 @@ struct model {
     const struct labels *labels; /* a detector's have no classes */
     const struct network *network;
     struct model *alias_of; /* the model that this is another name for, or NULL */
+    bool borrows_network;   /* an earlier model of its catalog has the same weights */
 
-    /* Of a recogniser, from frames_probe. */
+    /* Of a recogniser, from its test lines and its labels. */
+    struct subset subset;
     int min_columns;    /* a narrower line yields no frame */
     int stride;         /* columns to a frame */
     bool needs_softmax; /* it gives logits or log-probabilities */

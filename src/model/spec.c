@@ -7,6 +7,7 @@
 #include "base/options.h"
 
 const char *const model_kind_names[] = {"recogniser", "detector", NULL};
+const char *const detector_output_names[] = {"dbnet", "bands", NULL};
 
 /* One number for all channels, or one for each. */
 static int parse_by_channel(const struct option_spec *row, const char *text, void *field,
@@ -36,6 +37,9 @@ static const struct option_type by_channel = {.parse = parse_by_channel, .takes 
 
 static const struct option_spec spec_table[] = {
     {FIELD(kind), .type = &option_word, .words = model_kind_names},
+    {FIELD(network), .type = &option_text, .max = 1024},
+    {FIELD(classes), .type = &option_text, .max = 1024},
+    {FIELD(output), .type = &option_word, .words = detector_output_names},
     {FIELD(height), .type = &option_int, .min = 8, .max = SPEC_MAX_HEIGHT},
     {FIELD(channels), .type = &option_word, .words = OPTION_WORDS("grey", "rgb", "bgr")},
     {FIELD(mean), .type = &by_channel, .min = -1, .max = 1},
@@ -45,6 +49,8 @@ static const struct option_spec spec_table[] = {
     {MARGIN(ink_percent), .type = &option_int, .min = 25, .max = 100},
     {MARGIN(margin_percent), .type = &option_int, .min = 0, .max = 200},
     {FIELD(dark_on_white), .type = &option_bool},
+    {FIELD(stretch), .type = &option_bool},
+    {FIELD(widen_percent), .type = &option_int, .min = 50, .max = 200},
     {0},
 };
 
@@ -54,12 +60,18 @@ struct model_spec spec_default(struct margins margins)
                                .std = {1, 1, 1},
                                .labels = MODEL_LABEL_FILE,
                                .margins = margins,
-                               .dark_on_white = true};
+                               .dark_on_white = true,
+                               .widen_percent = 100};
 }
 
 static bool varies(const float *values)
 {
     return values[0] != values[1] || values[1] != values[2];
+}
+
+static bool is_absolute(const char *path)
+{
+    return path && (path[0] == '/' || path[0] == '\\' || path[1] == ':');
 }
 
 static int set_fields(struct model_spec *spec, json_t *root, struct pool *pool, struct error *e)
@@ -79,6 +91,11 @@ static int set_fields(struct model_spec *spec, json_t *root, struct pool *pool, 
     }
     if (strpbrk(spec->labels, "/\\"))
         return fail(e, ERR_BAD_MODEL, "option 'labels': name a file in the model's own folder");
+    if (is_absolute(spec->network) || is_absolute(spec->classes))
+        return fail(e, ERR_BAD_MODEL, "option '%s': give a path from the model's own folder",
+                    is_absolute(spec->network) ? "network" : "classes");
+    if (spec->kind != KIND_DETECTOR && option_given(&target, "output"))
+        return fail(e, ERR_BAD_MODEL, "option 'output' is for a model whose 'kind' is detector");
     if (spec->channels == CHANNELS_GREY && (varies(spec->mean) || varies(spec->std)))
         return fail(e, ERR_BAD_MODEL,
                     "'mean' or 'std' is for three channels, but 'channels' is grey");

@@ -19,6 +19,9 @@ struct margins {
 
 struct model_spec {
     enum model_kind { KIND_RECOGNISER, KIND_DETECTOR } kind;
+    /* Paths from the model's folder, or NULL. With `classes`, the labels are some of those. */
+    const char *network, *classes;
+    enum detector_output { OUTPUT_DBNET, OUTPUT_BANDS } output;
     int height;
     enum channel_order { CHANNELS_GREY, CHANNELS_RGB, CHANNELS_BGR } channels;
     /* An input is (sample / 255 - mean) / std. They are in the order of the model's channels. */
@@ -27,10 +30,12 @@ struct model_spec {
     const char *labels; /* a file in the model's folder */
     struct margins margins;
     bool dark_on_white;
+    bool stretch;      /* a crop's grey is stretched to fill 0 to 1 */
+    int widen_percent; /* a line's width, against that of its natural shape */
 };
 
-/* Indexed by enum model_kind, and ended by NULL. */
-extern const char *const model_kind_names[];
+/* Indexed by their enums, and ended by NULL. */
+extern const char *const model_kind_names[], *const detector_output_names[];
 
 /* What a folder without model.json means. */
 struct model_spec spec_default(struct margins margins);

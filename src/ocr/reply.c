@@ -176,6 +176,7 @@ void reply_error(struct buffer *out, const struct error *error, const char *file
 void reply_model(struct buffer *out, const struct model *model, bool with_characters)
 {
     put_string(out, "{\"name\":", model->name);
+    put_string(out, ",\"kind\":", model_kind_names[model->spec.kind]);
     put_string(out, ",\"origin\":", model->origin);
     buffer_printf(out, ",\"classes\":%d,\"bytes\":%zu", model->labels->classes,
                   network_bytes(model->network));

@@ -11,7 +11,7 @@
 void reply_result(struct buffer *out, const struct ocr_result *result, const char *file);
 /* {"error": {"code", "message"}} */
 void reply_error(struct buffer *out, const struct error *error, const char *file);
-/* {"name", "origin", "classes", "bytes", "alias_of"?, "characters"?}. GET /models is
+/* {"name", "kind", "origin", "classes", "bytes", "alias_of"?, "characters"?}. GET /models is
  * {"default": NAME, "models": [...]}, and GET /models/NAME is one with its characters. */
 void reply_model(struct buffer *out, const struct model *model, bool with_characters);
 /* A JSON string. Bytes that are not UTF-8 become U+FFFD. */

@@ -4,6 +4,8 @@ Each is a single convolution that reads a bar code: ink in row n stands for clas
 """
 
 import json
+import shutil
+import urllib.request
 
 import numpy as np
 import onnx
@@ -223,9 +225,85 @@ def test_refuses_a_spec_with_a_mistake(cnocrd, tmp_path, content, complaint):
     assert complaint in message
 
 
-def test_a_detector_needs_no_labels_and_reads_no_text(cnocrd, tmp_path, bars):
-    write_model(tmp_path / "bars")
-    (tmp_path / "bars/label_cn.txt").unlink()
-    write_spec(tmp_path / "bars", kind="detector")
+def write_detector(folder, maps, step):
+    graph = helper.make_graph(
+        [
+            helper.make_node("Conv", ["x", "w"], ["logits"], strides=[step, step]),
+            helper.make_node("Sigmoid", ["logits"], ["y"]),
+        ],
+        "spots",
+        [helper.make_tensor_value_info("x", TensorProto.FLOAT, ["N", 3, "H", "W"])],
+        [helper.make_tensor_value_info("y", TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(np.ones((maps, 3, step, step), np.float32), "w")],
+    )
+    folder.mkdir()
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=7)
+    onnx.save(model, folder / "model.onnx")
+
+
+@pytest.mark.parametrize(
+    ("output", "maps", "other"), [("dbnet", 1, "bands"), ("bands", 2, "dbnet")]
+)
+def test_a_detector_needs_no_labels_and_reads_no_text(cnocrd, tmp_path, bars, output, maps, other):
+    write_detector(tmp_path / "bars", maps, step=maps)
+    write_spec(tmp_path / "bars", kind="detector", channels="rgb", output=output)
     assert "bars" in cnocrd("models", "--models", tmp_path).stdout
     assert "is a detector" in read_bars(cnocrd, tmp_path, bars, status=2)
+    write_spec(tmp_path / "bars", kind="detector", channels="rgb", output=other)
+    assert f"'output' is {other} gives" in cnocrd("models", "--models", tmp_path, status=1).stderr
+
+
+def write_family(folder, classes, **members):
+    write_model(folder / "shared-network")
+    (folder / "shared-network/label_cn.txt").unlink()
+    (folder / "shared-network/classes.txt").write_text("\n".join(classes))
+    for name, labels in members.items():
+        (folder / name).mkdir()
+        (folder / name / "label_cn.txt").write_text("\n".join(labels))
+        write_spec(
+            folder / name,
+            network="../shared-network/model.onnx",
+            classes="../shared-network/classes.txt",
+        )
+
+
+@pytest.mark.parametrize(
+    ("classes", "labels", "text"),
+    [("xyz", "zyx", "zxy"), ("xyz", "zy", "zy"), ("xyz", "z", "z"), ("xyz", "x", "x")],
+)
+def test_a_model_says_only_its_own_classes(cnocrd, tmp_path, bars, classes, labels, text):
+    write_family(tmp_path, classes, bars=labels)
+    done = cnocrd("read", "--models", tmp_path, "-m", "bars", "--compat", bars)
+    assert done.stdout.strip() == text
+
+
+def test_a_class_that_is_left_out_gives_to_its_closest_lookalike(cnocrd, tmp_path, bars):
+    write_family(tmp_path, "0o\N{CYRILLIC SMALL LETTER O}", bars="0o")
+    done = cnocrd("read", "--models", tmp_path, "-m", "bars", "--compat", "--format=json", bars)
+    reply = json.loads(done.stdout)
+    assert reply["text"] == "o0o"
+    assert reply["score"] == pytest.approx(0.95, abs=0.001)
+
+
+def test_a_shared_network_is_held_once(serve, tmp_path):
+    write_family(tmp_path, "xyz", one="xy", two="z")
+    url = serve("--models", tmp_path).url
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    models = {m["name"]: m for m in json.load(direct.open(f"{url}/models"))["models"]}
+    assert "shared-network" not in models
+    assert [(models[name]["kind"], models[name]["classes"]) for name in ("one", "two")] == [
+        ("recogniser", 3),
+        ("recogniser", 2),
+    ]
+    metrics = direct.open(f"{url}/metrics").read().decode()
+    assert f'bytes{{model="one",origin="external"}} {models["one"]["bytes"]}\n' in metrics
+    assert 'bytes{model="two",origin="external"} 0\n' in metrics
+
+
+def test_refuses_a_label_that_the_network_lacks_and_a_missing_network(cnocrd, tmp_path):
+    write_family(tmp_path, "xyz", bars="xq")
+    message = cnocrd("models", "--models", tmp_path, status=1).stderr
+    assert "bars/label_cn.txt: line 2: 'q' is none of the network's classes" in message
+    shutil.rmtree(tmp_path / "shared-network")
+    message = cnocrd("models", "--models", tmp_path, status=1).stderr
+    assert "names ../shared-network/model.onnx, which is missing" in message

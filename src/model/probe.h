@@ -1,0 +1,9 @@
+/* At load: whether a network fits its spec, and what only running it can tell. */
+#pragma once
+
+#include "model/shared.h"
+#include "model/spec.h"
+
+/* Fills `shared->facts`, unless they are known for this spec's lines. */
+int probe_recogniser(struct shared_network *shared, const struct model_spec *spec, struct error *e);
+int probe_detector(const struct network *network, const struct model_spec *spec, struct error *e);
