@@ -49,6 +49,8 @@ libexec_a_SOURCES = \
 	src/nn/ops/epilogue.h \
 	src/nn/ops/gather.c \
 	src/nn/ops/layernorm.c \
+	src/nn/ops/lists.c \
+	src/nn/ops/logic.c \
 	src/nn/ops/manual.c src/nn/ops/manual.h \
 	src/nn/ops/op.h \
 	src/nn/ops/pad.c \

@@ -98,6 +98,15 @@ def test_every_float16_is_widened_exactly(cnocrd, tmp_path):
     np.testing.assert_array_equal(run_cnocrd(cnocrd, tmp_path, model)[0], halves.astype("f4"))
 
 
+def test_weights_stored_as_bytes(cnocrd, tmp_path):
+    b = Builder()
+    stored = b.constant(np.arange(-128, 128, dtype=np.int8).reshape(16, 4, 2, 2))
+    w = b.node("Mul", b.node("Cast", stored, to=1), b.positive(16, 1, 1, 1))
+    model = b.save(tmp_path / "model.onnx", b.node("Conv", b.input([1, 4, 3, 3]), w))
+    x = b.noise(1, 4, 3, 3)
+    assert_close(run_cnocrd(cnocrd, tmp_path, model, x), run_onnxruntime(model, x))
+
+
 @pytest.mark.parametrize("saved", [np.asfortranarray, lambda x: x.astype(">f4")])
 def test_npy_in_another_order(cnocrd, tmp_path, saved):
     b = Builder()

@@ -81,3 +81,35 @@ def test_crnn_is_served(cnocrd, serve, tmp_path):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(url, (tmp_path / "line.png").read_bytes(), 30) as reply:
         assert json.load(reply)["text"] == wanted
+
+
+@pytest.mark.parametrize("opset", [13, 20])
+def test_lengths_in_and_out(cnocrd, tmp_path, opset):
+    """As CnOCR 2 has them: divided rounding down, then used to pack the sequences."""
+    import torch
+    from torch import nn
+    from torch.nn.utils import rnn
+
+    class Reader(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.features = nn.Sequential(nn.Conv2d(1, 8, 8, 8), nn.GELU(), nn.PReLU(8))
+            self.gru = nn.GRU(32, 12, batch_first=True, bidirectional=True)
+            self.norm = nn.LayerNorm(24)
+
+        def forward(self, x, lengths):
+            frames = self.features(x).flatten(1, 2).transpose(1, 2)
+            lengths = torch.div(lengths, 8, rounding_mode="floor")
+            packed = rnn.pack_padded_sequence(frames, lengths, True, enforce_sorted=False)
+            frames = rnn.pad_packed_sequence(self.gru(packed)[0], True)[0]
+            value, gate = self.norm(frames).split(12, 2)
+            return value * gate.sigmoid(), lengths
+
+    torch.manual_seed(0)
+    model, example = tmp_path / "model.onnx", (torch.zeros(1, 1, 32, 80), torch.tensor([80]))
+    axes = {"x": {0: "batch", 3: "width"}, "lengths": {0: "batch"}}
+    options = {"input_names": list(axes), "dynamic_axes": axes, "opset_version": opset}
+    torch.onnx.export(Reader().eval(), example, model, **options)
+    x = np.random.default_rng(0).random((4, 1, 32, 100), np.float32)
+    inputs = x, np.array([31, 100, 64, 25])
+    assert_close(run_cnocrd(cnocrd, tmp_path, model, *inputs), run_onnxruntime(model, *inputs))

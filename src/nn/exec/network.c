@@ -35,6 +35,20 @@ static int make_step(struct network *n, struct step *step, const struct node *no
     return op_check_node(step->op, node, e);
 }
 
+/* Exporters leave Identity nodes everywhere, which would keep neighbours from being fused. Their
+ * readers go to the source, and the next trace drops them. */
+static void bypass_identities(struct network *n)
+{
+    for (struct step *step = n->steps; step < n->steps + n->step_count; step++) {
+        for (int *input = step->inputs; input < step->inputs + step->input_count; input++) {
+            int producer = *input == NO_VALUE ? NO_STEP : n->flows[*input].producer;
+            if (producer != NO_STEP && op_is(n->steps[producer].op, "Identity") &&
+                n->steps[producer].output_count == 1)
+                *input = n->steps[producer].inputs[0];
+        }
+    }
+}
+
 static int make_steps(struct network *n, struct error *e)
 {
     const struct graph *graph = n->graph;
@@ -48,6 +62,8 @@ static int make_steps(struct network *n, struct error *e)
     for (; n->step_count < graph->node_count; n->step_count++)
         if (make_step(n, &n->steps[n->step_count], &graph->nodes[n->step_count], e) < 0)
             return steps_fail(n, &n->steps[n->step_count], e);
+    steps_trace(n);
+    bypass_identities(n);
     steps_trace(n);
     return 0;
 }

@@ -11,8 +11,8 @@ enum { MAGIC_BYTES = sizeof magic - 1, HEADER_ALIGNMENT = 64, MAX_HEADER_BYTES =
 static const struct {
     enum dtype type;
     char code[3];
-} types[] = {
-    {DTYPE_FLOAT32, "f4"}, {DTYPE_FLOAT16, "f2"}, {DTYPE_INT32, "i4"}, {DTYPE_INT64, "i8"}};
+} types[] = {{DTYPE_FLOAT32, "f4"}, {DTYPE_FLOAT16, "f2"}, {DTYPE_INT32, "i4"},
+             {DTYPE_INT64, "i8"},   {DTYPE_INT8, "i1"},    {DTYPE_BOOL, "b1"}};
 
 struct format {
     bool big_endian, fortran_order;
@@ -51,7 +51,7 @@ static int parse_header(const char *header, struct tensor *out, struct format *f
 {
     const char *type = value_of(header, "descr"), *order = value_of(header, "fortran_order");
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (*type && strchr("<>=", *type) && strncmp(type + 1, types[i].code, 2) == 0)
+        if (*type && strchr("<>=|", *type) && strncmp(type + 1, types[i].code, 2) == 0)
             out->type = types[i].type;
     if (out->type == DTYPE_NONE)
         return fail(e, ERR_BAD_TENSOR,

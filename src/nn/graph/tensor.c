@@ -8,6 +8,9 @@
 size_t dtype_size(int type)
 {
     switch (type) {
+    case DTYPE_BOOL:
+    case DTYPE_INT8:
+        return 1;
     case DTYPE_FLOAT16:
         return 2;
     case DTYPE_FLOAT32:
@@ -102,7 +105,23 @@ void tensor_free(struct tensor *tensor)
 
 int64_t tensor_integer(const struct tensor *tensor, ptrdiff_t index)
 {
+    if (tensor->type == DTYPE_INT8)
+        return (((const uint8_t *)tensor->data)[index] ^ 0x80) - 0x80;
+    if (tensor->type == DTYPE_BOOL)
+        return ((const uint8_t *)tensor->data)[index] != 0;
     if (tensor->type == DTYPE_INT32)
         return ((const int32_t *)tensor->data)[index];
     return ((const int64_t *)tensor->data)[index];
+}
+
+void tensor_set_integer(const struct tensor *tensor, ptrdiff_t index, int64_t value)
+{
+    if (tensor->type == DTYPE_BOOL)
+        ((uint8_t *)tensor->data)[index] = value != 0;
+    else if (tensor->type == DTYPE_INT8)
+        ((int8_t *)tensor->data)[index] = (int8_t)value;
+    else if (tensor->type == DTYPE_INT32)
+        ((int32_t *)tensor->data)[index] = (int32_t)value;
+    else
+        ((int64_t *)tensor->data)[index] = value;
 }

@@ -10,7 +10,15 @@ enum { MAX_RANK = 8 };
 #define MAX_ELEMENTS ((int64_t)1 << 30)
 
 /* Numbered as in ONNX. */
-enum dtype { DTYPE_NONE, DTYPE_FLOAT32, DTYPE_INT32 = 6, DTYPE_INT64, DTYPE_FLOAT16 = 10 };
+enum dtype {
+    DTYPE_NONE,
+    DTYPE_FLOAT32,
+    DTYPE_INT8 = 3,
+    DTYPE_INT32 = 6,
+    DTYPE_INT64,
+    DTYPE_BOOL = 9,
+    DTYPE_FLOAT16
+};
 
 struct shape {
     int rank;
@@ -44,5 +52,6 @@ size_t tensor_bytes(const struct tensor *tensor);
 /* Checks the type and shape, and allocates the data, zeroed. */
 int tensor_alloc(struct tensor *tensor, struct error *e);
 void tensor_free(struct tensor *tensor);
-/* An element of an int32 or int64 tensor. */
+/* An element of a tensor of integers or bools. */
 int64_t tensor_integer(const struct tensor *tensor, ptrdiff_t index);
+void tensor_set_integer(const struct tensor *tensor, ptrdiff_t index, int64_t value);

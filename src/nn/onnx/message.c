@@ -43,7 +43,7 @@ void message_free(void *message)
     protobuf_c_message_free_unpacked(message, NULL);
 }
 
-/* Values may come as lists of numbers, in which a float16 takes a whole int32. */
+/* Values may come as lists of numbers, in which a narrower type takes a whole int32. */
 static int copy_listed(const Pb__Tensor *message, struct tensor *out, struct error *e)
 {
     size_t count = message->n_int32_data;
@@ -63,6 +63,9 @@ static int copy_listed(const Pb__Tensor *message, struct tensor *out, struct err
     if (out->type == DTYPE_FLOAT16)
         for (size_t i = 0; i < count; i++)
             ((uint16_t *)out->data)[i] = (uint16_t)message->int32_data[i];
+    else if (dtype_size(out->type) == 1)
+        for (size_t i = 0; i < count; i++)
+            tensor_set_integer(out, (ptrdiff_t)i, message->int32_data[i]);
     else if (count > 0)
         memcpy(out->data, listed, tensor_bytes(out));
     return 0;

@@ -12,7 +12,9 @@ static struct view aligned_input(const struct task *t, size_t input)
     struct view view = t->in[input];
     int rank = t->in->shape.rank;
     int64_t axis = attribute_int(t->step, "axis", rank);
-    if (input == 1 && attribute_int(t->step, "broadcast", 0))
+    if (op_is(t->op, "PRelu") && t->step->opset < 7) /* then it had a slope for each channel */
+        axis = 1;
+    if (input == 1 && attribute_int(t->step, "broadcast", op_is(t->op, "PRelu")))
         for (axis += axis < 0 ? rank : 0; axis >= 0 && axis < rank - view.shape.rank;)
             view.shape.dim[view.shape.rank++] = 1;
     return view;
@@ -29,7 +31,8 @@ static int binary_infer(struct task *t, struct error *e)
     t->reach = t->reach_down = SAME_PLACE;
     for (size_t i = 1; i < t->input_count; i++) {
         struct shape shape = aligned_input(t, i).shape;
-        if (t->in[i].type != t->in->type || t->in->type == DTYPE_FLOAT16)
+        if (t->in[i].type != t->in->type || t->in->type == DTYPE_FLOAT16 ||
+            t->in->type == DTYPE_BOOL)
             return fail(e, ERR_UNSUPPORTED_MODEL, "%s with %s is not supported",
                         dtype_name(t->in->type), dtype_name(t->in[i].type));
         if (shape_broadcast(&t->out->shape, &shape, e) < 0)
@@ -64,10 +67,8 @@ static void integer_loop(void *const data[], const struct loop *loop, const void
             __builtin_mul_overflow(a, b, &result);
         else
             result = a / b;
-        if (t->out->type == DTYPE_INT32)
-            ((int32_t *)data[0])[i * loop->step[0]] = (int32_t)result;
-        else
-            ((int64_t *)data[0])[i * loop->step[0]] = result;
+        tensor_set_integer(&(struct tensor){t->out->type, .data = data[0]}, i * loop->step[0],
+                           result);
     }
 }
 
@@ -92,6 +93,7 @@ enum { NO_KERNEL = -1 };
     X(Mul,   2,        true,  ARITHMETIC_MUL, a * b)                       \
     X(Div,   2,        true,  ARITHMETIC_DIV, a / b)                       \
     X(Pow,   2,        false, NO_KERNEL,      b == 2 ? a * a : powf(a, b)) \
+    X(PRelu, 2,        false, NO_KERNEL,      a < 0 ? a * b : a)           \
     X(Max,   VARIADIC, true,  NO_KERNEL,      a > b || isnan(a) ? a : b)   \
     X(Min,   VARIADIC, true,  NO_KERNEL,      a < b || isnan(a) ? a : b)   \
     X(Sum,   VARIADIC, false, ARITHMETIC_ADD, a + b)

@@ -24,7 +24,7 @@ static float float_at(const struct tensor *in, ptrdiff_t i)
 
 static int64_t integer_at(const struct tensor *in, ptrdiff_t i)
 {
-    if (in->type == DTYPE_INT32 || in->type == DTYPE_INT64)
+    if (in->type != DTYPE_FLOAT32 && in->type != DTYPE_FLOAT16)
         return tensor_integer(in, i);
     float value = float_at(in, i);
     return fabsf(value) < 0x1p63F ? (int64_t)value : value > 0 ? INT64_MAX : INT64_MIN;
@@ -33,7 +33,7 @@ static int64_t integer_at(const struct tensor *in, ptrdiff_t i)
 static int cast_infer(struct task *t, struct error *e)
 {
     int64_t to = attribute_int(t->step, "to", DTYPE_NONE);
-    if (to != DTYPE_FLOAT32 && to != DTYPE_INT32 && to != DTYPE_INT64)
+    if (to != DTYPE_FLOAT32 && to != DTYPE_INT32 && to != DTYPE_INT64 && to != DTYPE_BOOL)
         return fail(e, ERR_UNSUPPORTED_MODEL, "a cast to %s is not supported", dtype_name((int)to));
     t->out->type = (enum dtype)to;
     return 0;
@@ -44,21 +44,23 @@ static void cast_run(const struct task *t)
     const struct tensor in = {t->in->type, .data = t->in->data};
     ptrdiff_t count = (ptrdiff_t)shape_elements(&t->in->shape);
     void *out = t->out->data;
-    if (t->out->type == DTYPE_FLOAT32)
+    if (t->out->type == DTYPE_FLOAT32 && in.type == DTYPE_INT8) /* weights, by the million */
+        for (ptrdiff_t i = 0; i < count; i++)
+            ((float *)out)[i] = ((const int8_t *)in.data)[i];
+    else if (t->out->type == DTYPE_FLOAT32)
         for (ptrdiff_t i = 0; i < count; i++)
             ((float *)out)[i] = float_at(&in, i);
-    else if (t->out->type == DTYPE_INT32)
-        for (ptrdiff_t i = 0; i < count; i++)
-            ((int32_t *)out)[i] = (int32_t)integer_at(&in, i);
     else
         for (ptrdiff_t i = 0; i < count; i++)
-            ((int64_t *)out)[i] = integer_at(&in, i);
+            tensor_set_integer(&(struct tensor){t->out->type, .data = out}, i,
+                               t->out->type == DTYPE_BOOL ? float_at(&in, i) != 0
+                                                          : integer_at(&in, i));
 }
 
 const struct op cast_ops[] = {
     {
         .name = "Cast",
-        .notes = "From float16 too, but not to it.",
+        .notes = "From float16 and int8 too, but not to them.",
         .attributes = "to:i saturate:i",
         .min_inputs = 1,
         .max_inputs = 1,

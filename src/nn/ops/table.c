@@ -3,9 +3,9 @@
 #include "nn/ops/walk.h"
 
 static const struct op *const families[] = {
-    batchnorm_ops, binary_ops,    cast_ops,   constant_ops, conv_ops,    deconv_ops,
-    gather_ops,    layernorm_ops, pad_ops,    pool_ops,     product_ops, recurrent_ops,
-    reduce_ops,    reshape_ops,   resize_ops, slice_ops,    softmax_ops, unary_ops,
+    batchnorm_ops, binary_ops,  cast_ops,   constant_ops, conv_ops,    deconv_ops,  gather_ops,
+    layernorm_ops, list_ops,    logic_ops,  pad_ops,      pool_ops,    product_ops, recurrent_ops,
+    reduce_ops,    reshape_ops, resize_ops, slice_ops,    softmax_ops, unary_ops,
 };
 
 static void copy_run(const struct task *t)

@@ -6,9 +6,9 @@
 enum { NEWEST_OPSET = 21 };
 
 extern const struct op batchnorm_ops[], binary_ops[], cast_ops[], constant_ops[], conv_ops[],
-    deconv_ops[], gather_ops[], layernorm_ops[], pad_ops[], pool_ops[], product_ops[],
-    recurrent_ops[], reduce_ops[], reshape_ops[], resize_ops[], slice_ops[], softmax_ops[],
-    unary_ops[];
+    deconv_ops[], gather_ops[], layernorm_ops[], list_ops[], logic_ops[], pad_ops[], pool_ops[],
+    product_ops[], recurrent_ops[], reduce_ops[], reshape_ops[], resize_ops[], slice_ops[],
+    softmax_ops[], unary_ops[];
 
 /* No node has this one: the planner uses it to change a layout. */
 extern const struct op op_copy;
