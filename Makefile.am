@@ -115,8 +115,11 @@ libcore_a_SOURCES = \
 	src/text/ctc.c src/text/ctc.h \
 	src/text/decoder.c src/text/decoder.h \
 	src/text/evidence.c src/text/evidence.h \
+	src/text/find.c src/text/find.h \
 	src/text/pattern.c src/text/pattern.h \
 	src/text/result.h \
+	src/text/words.c src/text/words.h \
+	src/text/track.c src/text/track.h \
 	src/text/viterbi.c src/text/viterbi.h \
 	src/base/option_types.c \
 	src/base/options.c src/base/options.h
@@ -174,6 +177,7 @@ check_PROGRAMS += \
 	tests/unit/choices \
 	tests/unit/cpus \
 	tests/unit/decoder \
+	tests/unit/find \
 	tests/unit/image_files \
 	tests/unit/image_lines \
 	tests/unit/labels \

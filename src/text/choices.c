@@ -10,6 +10,7 @@
 enum {
     MAX_CANDIDATES = 5,
     MAX_WORK = 1 << 26,                  /* steps: some tenths of a second */
+    SPELLING_WORK = 4,                   /* for each character of a choice */
     MAX_READ = 2 * EVIDENCE_MAX_SYMBOLS, /* a longer text is near no choice */
 };
 
@@ -101,7 +102,8 @@ static struct choice examine(struct matcher *m, const char *string)
         .distance = edit_distance(&text, &m->read),
         .length = text.length,
     };
-    m->evidence->work += (size_t)text.length * m->read.length / 4; /* these steps are cheaper */
+    /* The steps of an edit distance are cheaper. */
+    m->evidence->work += (size_t)text.length * (SPELLING_WORK + m->read.length / 4);
     for (int i = 0; i < text.length; i++)
         choice.unknown += text.symbols[i].kind == SYMBOL_UNKNOWN;
     /* It would fit any picture of its length. */
@@ -240,7 +242,7 @@ int choices_match(const struct text_list *choices, const struct labels *labels,
         ranked[i] = examine(&m, choices->items[i]);
         if (evidence->work > MAX_WORK)
             status = fail(e, ERR_TOO_LARGE,
-                          "weighing these choices against so long a text passes the limit of %d "
+                          "weighing these choices against so much text passes the limit of %d "
                           "steps; send fewer, or read a smaller area",
                           MAX_WORK);
     }
@@ -253,15 +255,14 @@ int choices_match(const struct text_list *choices, const struct labels *labels,
     return status;
 }
 
-int choices_match_line(const struct text_list *choices, const struct model *model,
-                       struct frames *frames, struct evidence *scratch, struct ocr_line *line,
+int choices_match_line(const struct text_list *choices, const struct labels *labels,
+                       struct evidence *evidence, size_t *work, struct ocr_line *line,
                        struct pool *pool, struct error *e)
 {
-    evidence_clear(scratch);
-    if (evidence_add_line(scratch, model, frames, e) < 0)
-        return -1;
+    evidence->work = *work;
     struct ocr_result alone = {.text = line->text, .score = line->score, .pool = *pool};
-    int status = choices_match(choices, model->labels, scratch, &alone, e);
+    int status = choices_match(choices, labels, evidence, &alone, e);
+    *work = evidence->work;
     *pool = alone.pool;
     line->text = alone.text;
     line->score = alone.score;

@@ -5,6 +5,7 @@
 
 #include "model/lookalike.h"
 #include "text/ctc.h"
+#include "text/words.h"
 
 enum { KEPT_CLASSES = 12, MAX_ENTRIES = 96 };
 enum { MAX_BYTES = 1 << 20 }; /* of an option's texts together */
@@ -18,20 +19,6 @@ enum { MAX_BYTES = 1 << 20 }; /* of an option's texts together */
 /* For an unknown character, by how sure the network was of something else. */
 #define UNKNOWN_LEAST_COST 0.5F
 #define UNKNOWN_MOST_COST 3.5F
-
-struct entry {
-    uint32_t code;
-    uint32_t source; /* the likeliest character that it is, or passes for */
-    float cost[2];   /* by strictness; a probability while the frame is being noted */
-};
-
-struct frame_note {
-    size_t first_entry;
-    int entry_count;
-    float blank_cost[2];
-    float unknown_cost;
-    bool starts_character; /* on the network's own path */
-};
 
 static size_t count_characters(const char *text)
 {
@@ -57,12 +44,6 @@ int evidence_check_texts(const struct text_list *texts, const char *option, stru
     return 0;
 }
 
-static uint32_t other_case(uint32_t code)
-{
-    uint32_t narrow = narrow_form(code), lower = narrow | 0x20;
-    return lower >= 'a' && lower <= 'z' ? narrow ^ 0x20 : code;
-}
-
 struct symbol symbol_of(const struct labels *labels, uint32_t code)
 {
     if (labels_have(labels, code))
@@ -77,7 +58,7 @@ struct symbol symbol_of(const struct labels *labels, uint32_t code)
 }
 
 struct entry_list {
-    struct entry items[MAX_ENTRIES];
+    struct sighting items[MAX_ENTRIES];
     int count;
 };
 
@@ -90,7 +71,7 @@ static void credit(struct entry_list *list, uint32_t code, uint32_t source, floa
     if (i == MAX_ENTRIES)
         return;
     if (i == list->count)
-        list->items[list->count++] = (struct entry){.code = code, .source = source};
+        list->items[list->count++] = (struct sighting){.code = code, .source = source};
     list->items[i].cost[LENIENT] += lenient;
     list->items[i].cost[STRICT] += strict;
 }
@@ -136,10 +117,10 @@ static void list_likely(const struct model *model, float *frame, float best,
 }
 
 static void note_frame(struct evidence *evidence, const struct model *model, float *frame,
-                       int label, bool starts_character)
+                       int label, float unknown, bool starts_character)
 {
     const struct labels *labels = model->labels;
-    float best = frame[label], space = labels->space ? frame[labels->space] : 0;
+    float best = fmaxf(frame[label], unknown), space = labels->space ? frame[labels->space] : 0;
     struct entry_list list;
     list.count = 0;
     list_likely(model, frame, best, &list);
@@ -147,42 +128,58 @@ static void note_frame(struct evidence *evidence, const struct model *model, flo
         for (int s = LENIENT; s <= STRICT; s++)
             list.items[i].cost[s] = cost_of(list.items[i].cost[s], best);
     struct frame_note note = {
-        .first_entry = evidence->entries.size / sizeof(struct entry),
+        .first_entry = evidence->entries.size / sizeof(struct sighting),
         .entry_count = list.count,
         .blank_cost = {cost_of(frame[BLANK] + space, best), cost_of(frame[BLANK], best)},
         .unknown_cost =
             fminf(fmaxf(cost_of(1 - best, best), UNKNOWN_LEAST_COST), UNKNOWN_MOST_COST),
+        .stranger_cost = cost_of(fmaxf(unknown, 1 - best - frame[BLANK] - space), best),
+        .is_stranger = unknown > frame[label],
         .starts_character = starts_character,
     };
-    if (label == BLANK || label == labels->space)
-        note.unknown_cost = UNKNOWN_MOST_COST;
-    buffer_append(&evidence->entries, list.items, list.count * sizeof(struct entry));
+    if (note.is_stranger)
+        note.unknown_cost = UNKNOWN_LEAST_COST;
+    else if (label == BLANK || label == labels->space)
+        note.unknown_cost = fminf(cost_of(unknown, best) + UNKNOWN_LEAST_COST, UNKNOWN_MOST_COST);
+    buffer_append(&evidence->entries, list.items, list.count * sizeof(struct sighting));
     buffer_append(&evidence->frames, &note, sizeof note);
 }
 
 int evidence_add_line(struct evidence *evidence, const struct model *model, struct frames *frames,
                       struct error *e)
 {
-    size_t noted = evidence->frames.size / sizeof(struct frame_note);
+    size_t noted = evidence_frame_count(evidence);
     evidence->overflowed |= noted + frames->count > EVIDENCE_MAX_FRAMES;
     if (evidence->overflowed)
         return 0;
     for (int t = 0, previous = BLANK; t < frames->count; t++) {
         int label = ctc_best_class(model, frames_at(frames, t));
-        bool starts = label != previous && label != BLANK && label != model->labels->space;
-        note_frame(evidence, model, frames_at(frames, t), label, starts);
-        previous = label;
+        float unknown = frames_unknown(frames, t);
+        int seen = unknown > frames_at(frames, t)[label] ? frames->classes : label;
+        bool starts = seen != previous && seen != BLANK && seen != model->labels->space;
+        note_frame(evidence, model, frames_at(frames, t), label, unknown, starts);
+        previous = seen;
     }
     /* A blank ends the line, or an equal character at the start of the next would merge. */
-    struct frame_note gap = {.unknown_cost = UNKNOWN_MOST_COST};
+    struct frame_note gap = {.unknown_cost = UNKNOWN_MOST_COST, .stranger_cost = ABSENT_COST};
     buffer_append(&evidence->frames, &gap, sizeof gap);
     return evidence->frames.failed || evidence->entries.failed ? fail_no_memory(e) : 0;
 }
 
-void evidence_clear(struct evidence *evidence)
+int evidence_append(struct evidence *to, const struct evidence *from, struct error *e)
 {
-    evidence->frames.size = evidence->entries.size = 0;
-    evidence->overflowed = false;
+    size_t count = evidence_frame_count(from);
+    to->overflowed |= from->overflowed || evidence_frame_count(to) + count > EVIDENCE_MAX_FRAMES;
+    if (to->overflowed)
+        return 0;
+    for (size_t t = 0; t < count; t++) {
+        struct frame_note note = *evidence_note(from, t);
+        note.first_entry += to->entries.size / sizeof(struct sighting);
+        buffer_append(&to->frames, &note, sizeof note);
+    }
+    if (from->entries.size > 0)
+        buffer_append(&to->entries, from->entries.data, from->entries.size);
+    return to->frames.failed || to->entries.failed ? fail_no_memory(e) : 0;
 }
 
 void evidence_free(struct evidence *evidence)
@@ -191,14 +188,14 @@ void evidence_free(struct evidence *evidence)
     buffer_free(&evidence->entries);
 }
 
-static struct entry entry_of(const struct evidence *evidence, const struct frame_note *note,
-                             uint32_t code)
+struct sighting evidence_sighting(const struct evidence *evidence, const struct frame_note *note,
+                                  uint32_t code)
 {
-    const struct entry *entries = (const struct entry *)evidence->entries.data;
+    const struct sighting *entries = (const struct sighting *)evidence->entries.data;
     for (int i = 0; i < note->entry_count; i++)
         if (entries[note->first_entry + i].code == code)
             return entries[note->first_entry + i];
-    return (struct entry){code, code, {ABSENT_COST, ABSENT_COST}};
+    return (struct sighting){code, code, {ABSENT_COST, ABSENT_COST}};
 }
 
 static struct weight lighter(struct weight a, struct weight b)
@@ -224,13 +221,6 @@ static struct weight into_symbol(struct symbol symbol, const struct frame_note *
                    plus(staying, note->starts_character ? 2 * note->unknown_cost : 0, 0));
 }
 
-/* Whether they are two characters even with no blank between them: two frames of 'a' spell neither
- * "aa" nor "aA". */
-static bool may_follow(struct entry before, struct entry now)
-{
-    return before.code != now.code && before.source != now.source;
-}
-
 struct weight evidence_weigh(struct evidence *evidence, const struct symbol *text, int length,
                              enum strictness strictness, float limit)
 {
@@ -239,7 +229,8 @@ struct weight evidence_weigh(struct evidence *evidence, const struct symbol *tex
     size_t count = evidence->frames.size / sizeof *notes;
     /* Symbol i is state 2i + 1, between the states of its blanks. Those outside low..high are
      * impossible. Going downward lets each state be replaced in place. */
-    struct weight states[2 * EVIDENCE_MAX_SYMBOLS + 1] = {{0}};
+    struct weight states[2 * EVIDENCE_MAX_SYMBOLS + 1];
+    states[0] = (struct weight){0};
     int last = 2 * length, low = 0, high = 0;
     for (int s = 1; s <= last; s++)
         states[s] = impossible;
@@ -253,9 +244,10 @@ struct weight evidence_weigh(struct evidence *evidence, const struct symbol *tex
                 w = plus(lighter(w, states[s]), notes[t].blank_cost[strictness], 0);
             } else {
                 struct symbol symbol = text[s / 2];
-                struct entry now = entry_of(evidence, &notes[t], symbol.code);
+                struct sighting now = evidence_sighting(evidence, &notes[t], symbol.code);
                 if (s > 1 && t > 0 && states[s - 2].cost < w.cost &&
-                    may_follow(entry_of(evidence, &notes[t - 1], text[s / 2 - 1].code), now))
+                    sightings_differ(
+                        evidence_sighting(evidence, &notes[t - 1], text[s / 2 - 1].code), now))
                     w = states[s - 2];
                 w = into_symbol(symbol, &notes[t], now.cost[strictness], w, states[s]);
             }

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/utf8.h"
+#include "text/words.h"
 
 enum { UNBOUNDED = -1, LAST_CODE_POINT = 0x10FFFF };
 
@@ -115,7 +116,27 @@ static void mark(struct parser *p, struct range range)
         p->marks[labels[i]] = true;
 }
 
-/* One character, perhaps escaped, or \d. */
+static bool is_named_set(const char *at)
+{
+    return at[0] == '\\' && at[1] && strchr("dwsDWS", at[1]);
+}
+
+/* \d, \w or \s; in capitals, all else. */
+static void parse_named_set(struct parser *p)
+{
+    int name = tolower((unsigned char)p->at[1]);
+    bool negated = name != p->at[1];
+    p->at += 2;
+    for (int label = 1; label < p->labels->classes; label++) {
+        uint32_t code = p->labels->code[label];
+        bool is_member = name == 'd'   ? code >= '0' && code <= '9'
+                         : name == 'w' ? is_word_code(code)
+                                       : is_space_code(code);
+        p->marks[label] |= code && is_member != negated;
+    }
+}
+
+/* One character, perhaps escaped. */
 static int parse_character(struct parser *p, struct range *out)
 {
     const char *start = p->at;
@@ -128,11 +149,11 @@ static int parse_character(struct parser *p, struct range *out)
     if (length == 0)
         return fail_at(p, start, "not UTF-8");
     p->at += length;
-    if (escaped && code != 'd' && code < 128 && isalnum((int)code))
+    if (escaped && code < 128 && isalnum((int)code))
         return fail_at(p, start,
-                       "of the escapes only \\d and those of punctuation are known; write a class, "
-                       "such as [A-Z]");
-    *out = escaped && code == 'd' ? (struct range){'0', '9'} : (struct range){code, code};
+                       "of the escapes only \\d, \\w, \\s, their capitals and those of "
+                       "punctuation are known; write a class, such as [A-Z]");
+    *out = (struct range){code, code};
     return 0;
 }
 
@@ -142,17 +163,22 @@ static int parse_class_item(struct parser *p)
     if (p->at[0] == '[' && p->at[1] == ':')
         return fail_at(p, start, "named classes are not supported; write a range, such as [0-9]");
     struct range from = {0}, to = {0};
-    if (parse_character(p, &from) < 0)
+    bool is_set = is_named_set(p->at);
+    if (is_set)
+        parse_named_set(p);
+    else if (parse_character(p, &from) < 0)
         return -1;
     if (p->at[0] == '-' && p->at[1] && p->at[1] != ']') {
         p->at++;
-        if (parse_character(p, &to) < 0)
+        is_set |= is_named_set(p->at);
+        if (!is_set && parse_character(p, &to) < 0)
             return -1;
-        if (from.first != from.last || to.first != to.last || to.first < from.first)
+        if (is_set || to.first < from.first)
             return fail_at(p, start, "a range runs from a character to a later one; \\- is a dash");
         from.last = to.last;
     }
-    mark(p, from);
+    if (!is_set)
+        mark(p, from);
     return 0;
 }
 
@@ -180,6 +206,8 @@ static int parse_place(struct parser *p)
     if (*p->at == '[') {
         if (parse_class(p) < 0)
             return -1;
+    } else if (is_named_set(p->at)) {
+        parse_named_set(p);
     } else {
         struct range range = {0};
         if (parse_character(p, &range) < 0)

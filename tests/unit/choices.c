@@ -122,6 +122,8 @@ static void a_character_that_the_model_lacks_rules_nothing_out(void **state)
 static void unknown_characters_are_no_evidence(void **state)
 {
     (void)state;
+    assert_match("matched: 軍艦隊", "軍_?_隊", "軍艦隊", "軍隊");
+    assert_match("none: 12", "1_?_2", "12");
     assert_match("none: 123", "1_2_3", "あいう");
     assert_match("none: 12345", "1_2_3_4_5", "12あ");
 }

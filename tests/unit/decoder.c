@@ -153,6 +153,9 @@ static void searches_the_frames_rather_than_the_text(void **state)
 {
     (void)state;
     assert_reads("14715", "14(7=0.8,/=0.2)15", 0);
+    assert_reads("A1 B", "A_1_ _B", .pattern = "\\w+\\s\\w");
+    assert_reads("A1", "A(/=0.8,1=0.2)", .pattern = "[\\w]+");
+    assert_reads("A/", "A(/=0.2,1=0.8)", .pattern = "\\D[^\\w\\s]");
     assert_reads("14/15", "14(7=0.8,/=0.2)15", .pattern = "^\\d+/\\d+$");
     assert_reads("01:30", "01(_=0.9,:=0.1)30", .pattern = "\\d\\d:\\d\\d");
     assert_reads("11", "1(1=0.7,_=0.3)1", .pattern = "\\d{2}");
@@ -204,7 +207,7 @@ static void refuses_other_syntax(void **state)
     (void)state;
     static const char *const patterns[] = {
         "(",   ")",    "[",      "[]",    "[1",   "*",    "1**",         "1+?",    "1{",
-        "1{}", "1{,}", "1{3,2}", "1{a}",  "\\",   "\\w",  "(1)\\1",      "(?=1)",  "(?i)A",
+        "1{}", "1{,}", "1{3,2}", "1{a}",  "\\",   "\\q",  "(1)\\1",      "(?=1)",  "(?i)A",
         "1^2", "1$2",  "(^1)",   "[9-1]", "\\b1", "\xff", "[[:digit:]]", "[\\d-A]"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (DECODE("1", .pattern = patterns[i]).cause != ERR_BAD_OPTION)
@@ -282,7 +285,7 @@ static void finds_the_best_path_of_any_pattern(void **state)
         buffer_puts(&pattern, "$");
         s->frames.count = 1 + (int)random_below(6);
         for (int i = 0; i < s->frames.count * 3; i++)
-            s->probabilities[i] = (float)(1 + random_below(1000)) / 3000;
+            frames_at(&s->frames, i / 3)[i % 3] = (float)(1 + random_below(1000)) / 3000;
 
         regex_t regex;
         assert_int_equal(regcomp(&regex, pattern.data, REG_EXTENDED | REG_NOSUB), 0);

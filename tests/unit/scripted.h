@@ -49,12 +49,12 @@ static inline struct scripted *scripted_new(const char *characters)
     must(s && labels_parse(&s->labels, file.data, file.size, 0, &e) == 0);
     buffer_free(&file);
     s->network = scripted_network();
-    must(s->network && s->labels.classes <= SCRIPT_MAX_CLASSES);
+    must(s->network && s->labels.classes < SCRIPT_MAX_CLASSES);
     s->model.labels = &s->labels;
     s->model.spec = spec_default(MARGINS_SNUG);
     s->model.stride = 4;
     s->model.network = s->network;
-    s->frames = (struct frames){0, s->labels.classes, s->probabilities};
+    s->frames = (struct frames){0, s->labels.classes, s->probabilities, .left_out = 1};
     return s;
 }
 
@@ -65,13 +65,15 @@ static inline void scripted_free(struct scripted *s)
     free(s);
 }
 
-/* Takes a character off the script. '_' is the blank. */
+/* Takes a character off the script. '_' is the blank, and '?' one that the model lacks. */
 static inline int script_label(const struct scripted *s, const char **script)
 {
     uint32_t code = 0;
     *script += utf8_decode(*script, strlen(*script), &code);
     int count;
     const int *label = labels_between(&s->labels, code, code, &count);
+    if (count == 0 && code == '?')
+        return s->labels.classes;
     must(count > 0 || code == '_');
     return count ? *label : BLANK;
 }
@@ -81,7 +83,7 @@ static inline void script_frames(struct scripted *s, const char *script)
 {
     for (s->frames.count = 0; *script; s->frames.count++) {
         float *frame = frames_at(&s->frames, s->frames.count);
-        for (int label = 0; label < s->frames.classes; label++)
+        for (int label = 0; label <= s->frames.classes; label++)
             frame[label] = label == BLANK ? 1e-6F : 1e-8F;
         if (*script != '(') {
             frame[script_label(s, &script)] = 0.9999F;
