@@ -5,15 +5,23 @@
 #include "base/buffer.h"
 #include "codec/formats.h"
 
-enum { FILE_HEADER = 14, OS2_HEADER = 12, PLAIN_HEADER = 40, V4_HEADER = 108, V5_HEADER = 124 };
-enum { OFFSET_FIELD = 10, RGB_MASK_BYTES = 12 };
-enum compression { PLAIN, RLE8, RLE4, MASKS };
+enum {
+    FILE_HEADER = 14,
+    OS2_HEADER = 12,
+    SHORTEST_OS2_V2_HEADER = 16,
+    PLAIN_HEADER = 40,
+    OS2_V2_HEADER = 64,
+    V4_HEADER = 108,
+    V5_HEADER = 124
+};
+enum { OFFSET_FIELD = 10, MASK_FIELDS = 54, RGB_MASK_BYTES = 12 };
+enum compression { PLAIN, RLE8, RLE4, MASKS, HOLDS_JPEG, HOLDS_PNG, MASKS_WITH_ALPHA };
 
 struct bmp {
     size_t header, data, stride; /* the header's size; the offset of the rows, and their size */
     int width, height, depth;
     uint32_t compression;
-    bool top_down;
+    bool top_down, has_alpha_mask;
     uint8_t palette[256][3];
 };
 
@@ -25,7 +33,7 @@ static int read_header(const struct image_file *f, struct bmp *b, struct error *
     b->data = little_endian(f->bytes + OFFSET_FIELD, 4);
     b->header = little_endian(h, 4);
     bool os2 = b->header == OS2_HEADER;
-    if ((!os2 && b->header < PLAIN_HEADER) || b->header > V5_HEADER ||
+    if ((!os2 && b->header < SHORTEST_OS2_V2_HEADER) || b->header > V5_HEADER ||
         b->data < FILE_HEADER + b->header)
         return fail_damaged(e, f, "bad header");
     if (FILE_HEADER + b->header > f->size)
@@ -40,16 +48,41 @@ static int read_header(const struct image_file *f, struct bmp *b, struct error *
     b->width = (int)width;
     b->height = (int)height;
     b->depth = (int)little_endian(h + (os2 ? 10 : 14), 2);
-    b->compression = os2 ? PLAIN : little_endian(h + 16, 4);
+    b->compression = b->header < 20 ? PLAIN : little_endian(h + 16, 4);
+    b->has_alpha_mask = (b->compression == MASKS_WITH_ALPHA || b->header >= PLAIN_HEADER + 16) &&
+                        b->data >= MASK_FIELDS + 16;
+    if (b->compression == MASKS_WITH_ALPHA)
+        b->compression = MASKS;
     b->stride = divide_up((size_t)b->width * b->depth, 32) * 4;
     return 0;
 }
 
+/* Valid, and rare enough that no decoder here reads it; or NULL. */
+static const char *unusual_kind(const struct bmp *b)
+{
+    bool os2 = b->header < PLAIN_HEADER || b->header == OS2_V2_HEADER;
+    if (os2 && b->compression == 3)
+        return "OS/2's Huffman compression";
+    if (os2 && b->compression == 4)
+        return "OS/2's 24-bit run lengths";
+    if (b->compression == HOLDS_JPEG || b->compression == HOLDS_PNG)
+        return b->compression == HOLDS_JPEG ? "a JPEG file inside" : "a PNG file inside";
+    if (b->compression > MASKS)
+        return "CMYK colour or a video codec's compression";
+    if (b->depth == 64)
+        return "64 bits a pixel";
+    return b->compression == MASKS && b->depth == 24 ? "24-bit colour masks" : NULL;
+}
+
+static int fail_unusual(const char *kind, struct error *e)
+{
+    return fail(e, ERR_UNSUPPORTED_IMAGE, "BMP with %s is not supported; convert it to PNG", kind);
+}
+
 static int check_rows(const struct image_file *f, const struct bmp *b, struct error *e)
 {
-    if (b->compression > MASKS)
-        return fail(e, ERR_UNSUPPORTED_IMAGE,
-                    "BMP with compression %u is not supported; convert it to PNG", b->compression);
+    if (unusual_kind(b))
+        return fail_unusual(unusual_kind(b), e);
     int depth = b->depth;
     bool fits[] = {[PLAIN] = depth == 24 || (depth && depth <= 32 && !(depth & (depth - 1))),
                    [RLE8] = depth == 8,
@@ -133,12 +166,33 @@ static int decode_indexed(const struct image_file *f, struct bmp *b, struct imag
     return runs ? expand_runs(f, b, out, e) : 0;
 }
 
+static int check_masks(const uint8_t *masks, struct error *e)
+{
+    for (size_t c = 0; c < 4; c++) {
+        int bits = __builtin_popcount(little_endian(masks + 4 * c, 4));
+        if (bits > 8)
+            return fail_unusual("more than 8 bits for a colour", e);
+        if (bits == 0 && c < 3)
+            return fail_unusual("fewer than three colours", e);
+    }
+    return 0;
+}
+
+static bool is_one_colour(const struct image *image)
+{
+    for (int y = 0; y < image->height; y++)
+        for (int x = 0; x < image->width; x++)
+            if (memcmp(image_row(image, y) + (size_t)x * image->channels, image->pixels, 3) != 0)
+                return false;
+    return true;
+}
+
 /* stb_image stumbles over some header sizes, and over a gap before the rows: it gets a copy with
  * a version 4 header, and the rows right behind. */
 static int decode_direct(const struct image_file *f, const struct bmp *b, struct image *out,
                          struct error *e)
 {
-    enum { WIDTH = 18, HEIGHT = 22, PLANES = 26, DEPTH = 28, COMPRESSION = 30, MASK_FIELDS = 54 };
+    enum { WIDTH = 18, HEIGHT = 22, PLANES = 26, DEPTH = 28, COMPRESSION = 30 };
     uint8_t header[FILE_HEADER + V4_HEADER] = {
         'B',
         'M', [OFFSET_FIELD] = FILE_HEADER + V4_HEADER, [FILE_HEADER] = V4_HEADER, [PLANES] = 1};
@@ -150,8 +204,10 @@ static int decode_direct(const struct image_file *f, const struct bmp *b, struct
     if (b->compression == MASKS) {
         if (b->data < MASK_FIELDS + RGB_MASK_BYTES)
             return fail_damaged(e, f, "no colour masks");
-        bool has_alpha = b->header > PLAIN_HEADER + RGB_MASK_BYTES && b->data >= MASK_FIELDS + 16;
-        memcpy(header + MASK_FIELDS, f->bytes + MASK_FIELDS, RGB_MASK_BYTES + (has_alpha ? 4 : 0));
+        memcpy(header + MASK_FIELDS, f->bytes + MASK_FIELDS,
+               RGB_MASK_BYTES + (b->has_alpha_mask ? 4 : 0));
+        if (check_masks(header + MASK_FIELDS, e) < 0)
+            return -1;
     }
     struct buffer file = {0};
     buffer_append(&file, header, sizeof header);
@@ -160,6 +216,10 @@ static int decode_direct(const struct image_file *f, const struct bmp *b, struct
     int status = file.failed ? fail_no_memory(e) : decode_with_stb(&plain, out, e);
     buffer_free(&file);
     image_detect_padding(out);
+    /* Without masks the fourth byte is spare, and Windows leaves anything in it. Pillow keeps alpha
+     * there all the same, which matters only where the colours show nothing. */
+    if (b->compression == PLAIN && out->channels == 4 && !is_one_colour(out))
+        out->padded = true;
     return status;
 }
 

@@ -29,6 +29,7 @@ static const struct magic {
     MAGIC(0, "II\xbc", "JPEG XR"),
     MAGIC(0, "8BPS", "Photoshop's PSD"),
     MAGIC(0, "gimp xcf", "GIMP's XCF"),
+    MAGIC(0, "BA(\0\0\0", "OS/2's bitmap array"),
     MAGIC(0, "icns", "ICNS"),
     MAGIC(0, "qoif", "QOI"),
     MAGIC(0, "DDS |", "DDS"),

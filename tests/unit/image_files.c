@@ -344,6 +344,64 @@ static void bmp_palettes_and_runs_are_expanded(void **state)
     }
 }
 
+static bool bmp_has_alpha(int compression, const char *masks, const char *two_pixels)
+{
+    struct buffer file = start_bmp(2, 1, 32, compression, masks, compression ? 16 : 0);
+    buffer_append(&file, two_pixels, 8);
+    struct image image = decoded(&file, NULL);
+    bool has_alpha = image_has_alpha(&image);
+    image_free(&image);
+    buffer_free(&file);
+    return has_alpha;
+}
+
+static void bmp_has_alpha_where_it_says_so_or_shows_nothing_else(void **state)
+{
+    static const char masks[] = "\0\0\xff\0\0\xff\0\0\xff\0\0\0\0\0\0\xff";
+    (void)state;
+    assert_false(bmp_has_alpha(0, "", "abc\0xyz\xff"));
+    assert_true(bmp_has_alpha(0, "", "abc\0abc\xff"));
+    assert_false(bmp_has_alpha(3, masks, "abc\0xyz\xff"));
+    assert_true(bmp_has_alpha(6, masks, "abc\0xyz\xff"));
+}
+
+static void unusual_bmp_is_read_or_named(void **state)
+{
+    static const struct {
+        int header, depth, compression;
+        const char *masks, *words;
+    } kinds[] = {
+        {40, 64, 0, NULL, "64 bits"},
+        {40, 0, 4, NULL, "JPEG"},
+        {40, 0, 5, NULL, "PNG file"},
+        {40, 32, 11, NULL, "CMYK"},
+        {64, 1, 3, NULL, "Huffman"},
+        {64, 24, 4, NULL, "run lengths"},
+        {40, 24, 3, NULL, "24-bit colour masks"},
+        {40, 32, 3, "\0\0\xf0\x3f\0\xfc\x0f\0\xff\3\0\0", "more than 8 bits"},
+        {40, 16, 3, "\0\xff\0\0\xff\0\0\0\0\0\0\0", "fewer than three"},
+        {16, 24, 0x123456, NULL, NULL}, /* it ends before the compression */
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        char extra[24] = "";
+        if (kinds[i].masks)
+            memcpy(extra, kinds[i].masks, 12);
+        struct buffer file =
+            start_bmp(1, 1, kinds[i].depth, kinds[i].compression, extra, sizeof extra);
+        file.data[14] = (char)kinds[i].header;
+        buffer_puts(&file, "bgr.....");
+        if (kinds[i].words) {
+            assert_refused(file.data, file.size, MAX_PIXELS, ERR_UNSUPPORTED_IMAGE, kinds[i].words);
+        } else {
+            struct image image = decoded(&file, NULL);
+            assert_memory_equal(image.pixels, "rgb", 3);
+            image_free(&image);
+        }
+        buffer_free(&file);
+    }
+}
+
 static void gif_and_webp_are_whole_or_refused(void **state)
 {
     static const char gif[] =
@@ -418,6 +476,8 @@ int main(void)
         cmocka_unit_test(jpeg_that_ends_early_is_refused),
         cmocka_unit_test(bmp_is_read_in_both_directions),
         cmocka_unit_test(bmp_palettes_and_runs_are_expanded),
+        cmocka_unit_test(bmp_has_alpha_where_it_says_so_or_shows_nothing_else),
+        cmocka_unit_test(unusual_bmp_is_read_or_named),
         cmocka_unit_test(gif_and_webp_are_whole_or_refused),
         cmocka_unit_test(other_formats_are_named),
         cmocka_unit_test(raw_pixels_are_measured_and_not_copied),
