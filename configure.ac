@@ -11,7 +11,6 @@ AC_SYS_LARGEFILE
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_SED
-AC_CANONICAL_HOST
 AC_C_BIGENDIAN([AC_MSG_ERROR([model files are little-endian, and so must the machine be])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
@@ -24,6 +23,9 @@ AM_CONDITIONAL([PROGRAM], [test "$enable_program" != no])
 
 AC_SEARCH_LIBS([expf], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_MSG_CHECKING([whether 64-bit atomics need libatomic, as on ARMv6])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[_Atomic double d; _Atomic long long n;]], [[d = d + 1; n++;]])],
+    [AC_MSG_RESULT([no])], [AC_MSG_RESULT([yes]); LIBS="$LIBS -latomic"])
 PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c])
 AC_CHECK_PROGS([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (protobuf-c-compiler)])])
@@ -35,8 +37,11 @@ AS_IF([test "$enable_program" != no], [
 ])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check will need cmocka])])
 
-AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
-AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
+# The compiler is asked, not host_cpu: 32-bit Raspberry Pi OS runs on a kernel that says aarch64.
+AC_CHECK_DECL([__x86_64__])
+AC_CHECK_DECL([__aarch64__])
+AM_CONDITIONAL([X86_64], [test "$ac_cv_have_decl___x86_64__" = yes])
+AM_CONDITIONAL([AARCH64], [test "$ac_cv_have_decl___aarch64__" = yes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -9,6 +9,7 @@ ci_packages=(
     # Other processors
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross libc6:arm64 libcmocka-dev:arm64
     libprotobuf-c-dev:arm64 qemu-user
+    gcc-arm-linux-gnueabihf libc6-dev-armhf-cross libc6:armhf libcmocka-dev:armhf libprotobuf-c-dev:armhf
     # The package
     build-essential debhelper lintian man-db
     # Training
@@ -17,6 +18,7 @@ ci_packages=(
 
 install_ci_packages() {
     as_root dpkg --add-architecture arm64
+    as_root dpkg --add-architecture armhf
     install_packages "${build_packages[@]}" "${test_packages[@]}" "${ci_packages[@]}"
 }
 
@@ -113,10 +115,34 @@ step_aarch64() {
     make_in build-aarch64 check VERBOSE=1 LOG_COMPILER=qemu-aarch64
 }
 
+# As on 32-bit Raspberry Pi OS: the kernel says aarch64, and the compiler makes code for ARMv6.
+step_armv6() {
+    local cc='arm-linux-gnueabihf-gcc -march=armv6+fp -marm'
+    configure_in build-armv6 --host=aarch64-linux-gnu --disable-program --enable-werror \
+        CC="$cc" CFLAGS=-O1 AR=arm-linux-gnueabihf-ar RANLIB=arm-linux-gnueabihf-ranlib \
+        PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR=/usr/lib/arm-linux-gnueabihf/pkgconfig
+    grep '^LIBS = .*-latomic' build-armv6/Makefile
+    make_in build-armv6
+    make_in build-armv6 tests/unit/exec/network_test
+    qemu-arm build-armv6/tests/unit/exec/network_test
+
+    # The rest needs libraries that are not installed for this processor, so it is only checked.
+    # shellcheck disable=SC2086
+    tracked 'src/*.c' ':!src/nn/' | xargs $cc -fsyntax-only -std=c11 -Wall -Wextra -Werror \
+        -include build-armv6/config.h -Isrc -Iinclude -Ibuild/src -DPKGDATADIR='""' -DSYSCONFDIR='""' \
+        -idirafter /usr/include/x86_64-linux-gnu
+}
+
 # A processor without AVX: no newer instruction may have slipped in, and OpenBLAS must take over.
 step_nehalem() {
     unset OPENBLAS_CORETYPE # it would name the real processor
     serves_sample qemu-x86_64 -cpu Nehalem build/cnocrd
+    # And the portable kernels must, where OpenBLAS does not load.
+    mkdir -p build-ci/no-blas
+    : >build-ci/no-blas/libopenblas.so.0
+    serves_sample qemu-x86_64 -cpu Nehalem -E LD_LIBRARY_PATH=build-ci/no-blas build/cnocrd \
+        2>build-ci/no-blas/log
+    grep 'isa portable' build-ci/no-blas/log
 }
 
 step_deb() {

@@ -4,11 +4,13 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
-    autoconf automake gcc libc6-dev make pkgconf protobuf-c-compiler
+    autoconf automake gcc libc6-dev make protobuf-c-compiler
     libdeflate-dev libinih-dev libjansson-dev libjpeg-dev libmicrohttpd-dev libmsgpack-dev
     libopenblas0-pthread libprotobuf-c-dev libstb-dev libwebp-dev libzmq3-dev
     curl
 )
+# On Ubuntu 22.04 it would push out pkg-config, which does as well.
+command -v pkg-config >/dev/null || build_packages+=(pkgconf)
 # Nothing here starts a service when it is installed; .ci/run adds the packages that do.
 test_packages=(bats git jq libcmocka-dev procps python3 socat)
 
@@ -55,7 +57,8 @@ install_packages() {
     ((${#missing[@]} > 0)) || return 0
     say "installing Debian packages: ${missing[*]}"
     apt_get update || say "the package lists could not all be updated; trying those at hand"
-    apt_get install -y --no-install-recommends "${missing[@]}"
+    apt_get install -y --no-install-recommends --no-remove "${missing[@]}" ||
+        die "apt could not install these, or not without removing others: ${missing[*]}"
 }
 
 generate_configure() {

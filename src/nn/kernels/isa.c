@@ -2,7 +2,8 @@
 
 #include "nn/kernels/blas.h"
 
-const char *const isa_names[ISA_COUNT + 1] = {"auto", "avx512", "avx2", "neon", "blas", NULL};
+const char *const isa_names[ISA_COUNT + 1] = {"auto", "avx512",   "avx2", "neon",
+                                              "blas", "portable", NULL};
 
 static const struct kernels *simd_kernels(enum isa isa)
 {
@@ -16,15 +17,14 @@ static const struct kernels *simd_kernels(enum isa isa)
 #elif defined(__aarch64__)
     if (isa == ISA_NEON)
         return &kernels_neon;
-#else
-    (void)isa;
 #endif
-    return NULL;
+    return isa == ISA_PORTABLE ? &kernels_portable : NULL;
 }
 
 bool isa_available(enum isa isa)
 {
-    return isa == ISA_AUTO || isa == ISA_BLAS || simd_kernels(isa);
+    struct error ignored;
+    return isa == ISA_AUTO || (isa == ISA_BLAS ? blas_kernels(&ignored) : simd_kernels(isa));
 }
 
 enum isa isa_resolve(enum isa isa)

@@ -9,7 +9,7 @@ const struct kernels *kernels_at(size_t index)
 {
     const struct kernels *list[ISA_COUNT + 2] = {&kernels_portable, &kernels_like_avx512};
     size_t count = 2;
-    for (enum isa isa = ISA_AUTO + 1; isa < ISA_COUNT; isa++) {
+    for (enum isa isa = ISA_AUTO + 1; isa < ISA_PORTABLE; isa++) {
         struct error e;
         list[count] = kernels_get(isa, &e);
         count += list[count] != NULL;
