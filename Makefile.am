@@ -24,6 +24,7 @@ libbase_a_SOURCES = \
 	src/base/error.c src/base/error.h \
 	src/base/macros.h \
 	src/base/pool.c src/base/pool.h \
+	src/base/stop.h \
 	src/base/text_list.c src/base/text_list.h \
 	src/base/utf8.c src/base/utf8.h \
 	src/sys/clock.c src/sys/clock.h \
@@ -110,6 +111,7 @@ libcore_a_SOURCES = \
 	src/ocr/request.c src/ocr/request.h \
 	src/ocr/review.c src/ocr/review.h \
 	src/ocr/transcript.c src/ocr/transcript.h \
+	src/ocr/warnings.c src/ocr/warnings.h \
 	src/text/charset.c src/text/charset.h \
 	src/text/choices.c src/text/choices.h \
 	src/text/ctc.c src/text/ctc.h \
@@ -138,6 +140,7 @@ libdaemon_a_SOURCES = \
 	src/daemon/http/routes.c src/daemon/http/routes.h \
 	src/daemon/http/server.c src/daemon/http/server.h \
 	src/daemon/http/upload.c src/daemon/http/upload.h \
+	src/daemon/http/urlencoded.c src/daemon/http/urlencoded.h \
 	src/daemon/service/address.c src/daemon/service/address.h \
 	src/daemon/service/config.c \
 	src/daemon/service/listeners.c src/daemon/service/listeners.h \
@@ -147,6 +150,7 @@ libdaemon_a_SOURCES = \
 	src/daemon/service/service.c src/daemon/service/service.h \
 	src/daemon/service/settings.c src/daemon/service/settings.h \
 	src/daemon/service/setup.c src/daemon/service/setup.h \
+	src/daemon/service/signals.c src/daemon/service/signals.h \
 	src/daemon/service/systemd.c src/daemon/service/systemd.h \
 	src/daemon/zerorpc/alphabets.c src/daemon/zerorpc/alphabets.h \
 	src/daemon/zerorpc/endpoint.c src/daemon/zerorpc/endpoint.h \

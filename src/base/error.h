@@ -24,10 +24,11 @@
     X(SYSTEM, "system_error", 500, 1)                 \
     X(NO_MEMORY, "out_of_memory", 503, 1)             \
     X(BUSY, "busy", 503, 1)                           \
-    X(DRAINING, "draining", 503, 1)
+    X(DRAINING, "draining", 503, 1)                   \
+    X(ABANDONED, "abandoned", 499, 1) /* last, as no client is left to see it */
 
 #define AS_ENUM(id, ...) ERR_##id,
-enum error_cause { ERR_NONE, ERROR_CAUSES(AS_ENUM) ERROR_CAUSE_COUNT };
+enum error_cause { ERR_NONE, ERROR_CAUSES(AS_ENUM) };
 #undef AS_ENUM
 
 struct error {

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/options.h"
+#include "base/utf8.h"
 
 /* The index of a word in a list ended by NULL, or -1. */
 static int find_word(const char *const *words, const char *text)
@@ -198,7 +199,7 @@ static void print_text(const struct option_spec *spec, const void *field, struct
 {
     (void)spec;
     const char *text = *(const char *const *)field;
-    buffer_puts(out, text ? text : "");
+    buffer_puts(out, text ? printable(text).text : "");
 }
 
 static json_t *text_schema(const struct option_spec *spec)

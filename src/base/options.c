@@ -227,7 +227,7 @@ void options_print(const struct option_spec *table, const void *values, struct b
         const void *field = (const char *)values + spec->offset;
         const struct text_list *list = spec->type->takes == TAKES_STRINGS ? field : NULL;
         for (size_t i = 0; list && i < list->count; i++)
-            buffer_printf(out, "%s = %s\n", spec->name, list->items[i]);
+            buffer_printf(out, "%s = %s\n", spec->name, printable(list->items[i]).text);
         if (list ? list->count > 0 : !spec->type->print)
             continue;
         buffer_printf(out, "%s = ", spec->name);

@@ -1,5 +1,6 @@
 #include "base/utf8.h"
 
+#include <stdio.h>
 #include <string.h>
 
 size_t utf8_decode(const char *text, size_t size, uint32_t *code_point)
@@ -57,4 +58,26 @@ void utf8_repair(char *text)
             text[at++] = '?';
         at += length;
     }
+}
+
+bool utf8_is_control(uint32_t c)
+{
+    return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x2028 || c == 0x2029;
+}
+
+struct printable printable(const char *text)
+{
+    enum { LONGEST_PIECE = sizeof "\\xe2\\x80\\xa8" };
+    struct printable out;
+    size_t size = 0;
+    for (const char *end = text + strlen(text); text < end && size + LONGEST_PIECE <= sizeof out;) {
+        uint32_t c;
+        size_t length = utf8_decode(text, end - text, &c);
+        bool escaped = length > 0 && utf8_is_control(c);
+        for (const char *next = text + (length ? length : 1); text < next; text++)
+            size += snprintf(out.text + size, sizeof out - size, escaped ? "\\x%02x" : "%c",
+                             (unsigned char)*text);
+    }
+    out.text[size] = '\0';
+    return out;
 }

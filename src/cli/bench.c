@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "cli/args.h"
 #include "model/frames.h"
 #include "model/loader.h"
@@ -89,7 +90,7 @@ static void print_layer(const char *node, const char *op, const char *shape, dou
                         double flops, double peak)
 {
     size_t skip = strlen(node) > 28 ? strlen(node) - 28 : 0;
-    printf("%-28s %-11s %-16s %7.3f", node + skip, op, shape, seconds * 1e3);
+    printf("%-28s %-11s %-16s %7.3f", printable(node + skip).text, op, shape, seconds * 1e3);
     if (flops > 0)
         printf(" %7.1f %8.1f %6.0f%%", flops / 1e6, flops / seconds / 1e9,
                flops / seconds / 1e7 / peak);
@@ -136,8 +137,8 @@ static int bench_model(const struct model *model, const struct kernels *kernels,
         b->line[i] = (float)(i * 37 % 101) / 100;
 
     double peak = measure_peak(kernels, flags->time);
-    printf("%s on one thread, with %s kernels, whose peak is %.1f GFLOP/s\n\n", model->name,
-           kernels->name, peak);
+    printf("%s on one thread, with %s kernels, whose peak is %.1f GFLOP/s\n\n",
+           printable(model->name).text, kernels->name, peak);
     int status = b->runner && b->line ? print_widths(b, e) : fail_no_memory(e);
     if (status == 0)
         status = print_layers(b, flags->width, peak, e);

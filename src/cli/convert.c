@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "cli/args.h"
 #include "nn/exec/runner.h"
 #include "nn/mxnet/checkpoint.h"
@@ -44,9 +45,9 @@ static void print_summary(const struct graph *graph)
     for (size_t i = 0; i < graph->value_count; i++)
         if (graph->values[i].tensor.data && graph->values[i].tensor.type == DTYPE_FLOAT32)
             weights += shape_elements(&graph->values[i].tensor.shape);
-    printf("checkpoint  %s\n", graph_metadata(graph, "checkpoint"));
-    printf("input       %s %s\n", in->name, shape_text(&in->tensor.shape).text);
-    printf("output      %s %s\n", out->name, shape_text(&out->tensor.shape).text);
+    printf("checkpoint  %s\n", printable(graph_metadata(graph, "checkpoint")).text);
+    printf("input       %s %s\n", printable(in->name).text, shape_text(&in->tensor.shape).text);
+    printf("output      %s %s\n", printable(out->name).text, shape_text(&out->tensor.shape).text);
     printf("weights     %zu\n", weights);
     printf("nodes       %zu:", graph->node_count);
     for (size_t i = 0; i < graph->node_count; i++) {
@@ -113,7 +114,7 @@ static int convert(const char *folder, const struct convert_flags *flags, struct
     if (status < 0 || try_model(&onnx, &flags->network, e) < 0 || file_write(path, &onnx, e) < 0)
         status = -1;
     else
-        printf("wrote       %s, %zu bytes\n", path, onnx.size);
+        printf("wrote       %s, %zu bytes\n", printable(path).text, onnx.size);
     buffer_free(&onnx);
     return status;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "cli/command.h"
 
 extern const struct command command_serve, command_read, command_models, command_run,
@@ -61,6 +62,6 @@ int main(int argc, char **argv)
     if (status >= 0)
         return 0;
     if (e.text[0]) /* else the command has said it all */
-        fprintf(stderr, "cnocrd: %s\n", e.text);
+        fprintf(stderr, "cnocrd: %s\n", printable(e.text).text);
     return error_exit_status(e.cause);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "cli/args.h"
 #include "model/catalog.h"
 #include "sys/process.h"
@@ -33,15 +34,15 @@ static void print_catalog(const struct catalog *catalog)
 {
     int name_width = (int)strlen("NAME"), folder_width = (int)strlen("FOLDER");
     for (size_t i = 0; i < catalog->count; i++) {
-        name_width = MAX(name_width, (int)strlen(catalog->models[i]->name));
-        folder_width = MAX(folder_width, (int)strlen(catalog->models[i]->folder));
+        name_width = MAX(name_width, (int)strlen(printable(catalog->models[i]->name).text));
+        folder_width = MAX(folder_width, (int)strlen(printable(catalog->models[i]->folder).text));
     }
     printf("%-*s  %-8s  %-*s  %7s  %9s\n", name_width, "NAME", "ORIGIN", folder_width, "FOLDER",
            "CLASSES", "SIZE");
     for (size_t i = 0; i < catalog->count; i++) {
         const struct model *model = catalog->models[i];
-        printf("%-*s  %-8s  %-*s  %7d  %5.1f MiB\n", name_width, model->name, model->origin,
-               folder_width, model->folder, model->labels->classes,
+        printf("%-*s  %-8s  %-*s  %7d  %5.1f MiB\n", name_width, printable(model->name).text,
+               model->origin, folder_width, printable(model->folder).text, model->labels->classes,
                (double)network_bytes(model->network) / MIB);
     }
 }

@@ -2,12 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "cli/args.h"
 #include "cli/models.h"
 #include "model/catalog.h"
 #include "ocr/batch.h"
 #include "ocr/queue.h"
 #include "ocr/reply.h"
+#include "ocr/warnings.h"
 #include "sys/clock.h"
 #include "sys/cpus.h"
 #include "sys/file.h"
@@ -106,7 +108,7 @@ static void print_item(struct read_command *r, struct batch_item *item, const ch
             reply_result(&out, &item->result, path);
         buffer_puts(&out, "\n");
     } else if (!failed) {
-        put_text(&out, item->result.text, r->flags->names ? path : NULL);
+        put_text(&out, item->result.text, r->flags->names ? printable(path).text : NULL);
     }
     failed |= out.failed;
     if (r->progress_visible && (failed || process_is_terminal(stdout)))
@@ -115,7 +117,8 @@ static void print_item(struct read_command *r, struct batch_item *item, const ch
         fwrite(out.data, 1, out.size, stdout);
     fflush(stdout);
     if (failed)
-        fprintf(stderr, "cnocrd: %s\n", out.failed ? "out of memory" : item->failure.text);
+        fprintf(stderr, "cnocrd: %s\n",
+                out.failed ? "out of memory" : printable(item->failure.text).text);
     r->failures += failed;
     buffer_free(&out);
     ocr_result_free(&item->result);
@@ -187,13 +190,25 @@ static int load_detector(const struct ocr_options *options, const struct text_li
     return !name && is_absent ? 0 : fail_in(e, "option 'detector'");
 }
 
+/* Once, as all the files have the same options. */
+static int print_warnings(const struct ocr_options *options, struct error *e)
+{
+    struct text_list warnings = {0};
+    struct pool pool = {0};
+    int status = ocr_warnings(options, &warnings, &pool, e);
+    for (size_t i = 0; i < warnings.count; i++)
+        fprintf(stderr, "cnocrd: warning: %s\n", warnings.items[i]);
+    pool_free(&pool);
+    return status;
+}
+
 static int read_files(struct read_command *r, int count, const struct text_list *folders,
                       const struct network_options *network, struct error *e)
 {
     const char *name = r->request.options->model;
     if (!name)
         name = getenv("CNOCRD_DEFAULT_MODEL");
-    if (check_stdin(r->paths, count, e) < 0)
+    if (check_stdin(r->paths, count, e) < 0 || print_warnings(r->request.options, e) < 0)
         return -1;
     struct model *model =
         catalog_load_one(name && *name ? name : OCR_DEFAULT_MODEL, folders, network, e);

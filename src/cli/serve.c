@@ -1,13 +1,14 @@
 /* The daemon's main thread: it starts the rest, then attends to signals and the watchdog. */
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
 #include "cli/args.h"
 #include "daemon/http/server.h"
+#include "daemon/service/signals.h"
 #include "daemon/service/systemd.h"
 #include "daemon/zerorpc/router.h"
 #include "sys/clock.h"
@@ -104,13 +105,13 @@ static int check(struct settings *settings, const struct serve_flags *flags, str
         return -1;
     struct buffer out = {0};
     const char *config = config_path(flags);
-    buffer_printf(&out, "# Config file: %s\n", config ? config : "none");
+    buffer_printf(&out, "# Config file: %s\n", config ? printable(config).text : "none");
     options_print(settings_table, &setup->settings, &out);
     buffer_printf(&out, "# Requests need %s token.\n", setup->settings.token ? "the" : "no");
     for (size_t i = 0; i < setup->catalog.count; i++) {
         const struct model *model = setup->catalog.models[i];
-        buffer_printf(&out, "# Model %s: %s, %d classes, in %s\n", model->name, model->origin,
-                      model->labels->classes, model->folder);
+        buffer_printf(&out, "# Model %s: %s, %d classes, in %s\n", printable(model->name).text,
+                      model->origin, model->labels->classes, printable(model->folder).text);
     }
     setup_release(setup);
     int status = out.failed ? fail_no_memory(e) : 0;
@@ -176,6 +177,7 @@ static void reload(struct daemon *d)
     service_reload(d->service, setup);
     heap_trim();
     if (setup) {
+        signals_allow_for_stop(setup->settings.work_timeout);
         describe_setup(d, LEVEL_DEBUG);
         log_info("reloaded the settings and %zu models", setup->catalog.count);
     } else {
@@ -198,17 +200,13 @@ static void feed_watchdog(const struct daemon *d)
                   worker > io ? "a worker" : "the I/O thread", MAX(worker, io));
 }
 
-static void attend(struct daemon *d, const sigset_t *signals)
+static void attend(struct daemon *d)
 {
     double period = systemd_watchdog_period();
-    struct timespec timeout = {(time_t)period, (long)((period - (double)(time_t)period) * 1e9)};
-    for (;;) {
+    while (!signals_ask_to_stop()) {
         if (period > 0)
             feed_watchdog(d);
-        int received = sigtimedwait(signals, NULL, period > 0 ? &timeout : NULL);
-        if (received == SIGTERM || received == SIGINT)
-            return;
-        if (received == SIGHUP)
+        if (signals_wait_for_hangup(period))
             reload(d);
     }
 }
@@ -267,21 +265,16 @@ static void stop(struct daemon *d)
 
 static int run(struct daemon *d, struct settings *settings, struct error *e)
 {
-    sigset_t signals; /* blocked in every thread, and taken by this one */
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGHUP);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    signal(SIGPIPE, SIG_IGN);
-
+    if (signals_start(settings->work_timeout, e) < 0) {
+        settings_free(settings);
+        return -1;
+    }
     int status = start(d, settings, e);
     if (status == 0) {
-        attend(d, &signals);
+        attend(d);
+        service_close_at(d->service, signals_work_deadline());
         log_info("stopping, once the accepted work is done");
         systemd_notify("STOPPING=1");
-        sigdelset(&signals, SIGINT); /* a second Ctrl-C does not wait */
-        pthread_sigmask(SIG_SETMASK, &signals, NULL);
     }
     stop(d);
     return status;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "ocr/warnings.h"
 #include "sys/clock.h"
 
 int batch_check(const struct batch *batch, struct error *e)
@@ -23,9 +24,13 @@ static int read_item(struct batch *batch, struct batch_item *item, struct runner
                                             batch->limits, &item->picture, e) < 0)
         return -1;
     double seconds = clock_seconds() - start;
-    const struct ocr_request request = {item->model, item->options, batch->limits, item->detector};
-    int status =
-        item->model ? ocr_recognise(&request, &item->picture, runner, &item->result, e) : 0;
+    const struct ocr_request request = {item->model, item->options, batch->limits, item->detector,
+                                        &batch->job.stop};
+    if (!item->model)
+        return 0;
+    int status = ocr_recognise(&request, &item->picture, runner, &item->result, e);
+    if (status == 0)
+        status = ocr_warnings(item->options, &item->result.warnings, &item->result.pool, e);
     item->result.times.image = seconds;
     batch->lines += item->result.lines_found;
     return status;

@@ -26,7 +26,8 @@ struct queue {
     pthread_cond_t emptied;
     struct job *first, **last_link;
     size_t waiting, unfinished, capacity;
-    double timeout;
+    double timeout, work_limit;
+    _Atomic double closes_at;
     int prepared; /* unfinished, bounded jobs whose `prepare` has begun */
     bool draining, stopping;
     struct worker *idle; /* a stack: the worker that ran last has the warmest caches */
@@ -83,9 +84,64 @@ static struct job *take_job(struct queue *q)
     return NULL;
 }
 
+/* The first cause stays. */
+static void stop_job(struct job *job, enum error_cause cause)
+{
+    enum error_cause none = ERR_NONE;
+    atomic_compare_exchange_strong(&job->stopped, &none, cause);
+}
+
+static int fail_if_stopped(const struct job *job, struct error *e)
+{
+    switch (job->stopped) {
+    case ERR_NONE:
+        return 0;
+    case ERR_TOO_LARGE:
+        return fail(e, ERR_TOO_LARGE,
+                    "reading takes longer than the limit of %g s (work_timeout); send less at a "
+                    "time, or name an area",
+                    job->meter.allowed);
+    case ERR_BUSY:
+        return fail(e, ERR_BUSY, "no worker was free within %g s (queue_timeout); try again later",
+                    job->deadline - job->queued_at);
+    case ERR_DRAINING:
+        return fail(e, ERR_DRAINING, "the daemon is stopping; try again, or try another");
+    default:
+        return fail(e, ERR_ABANDONED, "the client left before its answer");
+    }
+}
+
+/* Needs no lock. */
+static int check_stop(const struct stop *stop, struct error *e)
+{
+    struct job *job = (struct job *)((const char *)stop - offsetof(struct job, stop));
+    double now = clock_seconds();
+    if (now > job->meter.ends_at)
+        stop_job(job, ERR_TOO_LARGE);
+    if (now > job->queue->closes_at)
+        stop_job(job, ERR_DRAINING);
+    return fail_if_stopped(job, e);
+}
+
+/* A worker joins the job (1) or leaves it (-1). */
+static void count_worker(struct job *job, int change)
+{
+    struct work_meter *m = &job->meter;
+    double now = clock_seconds();
+    m->used += m->workers * (now - m->since);
+    m->since = now;
+    m->workers += change;
+    m->ends_at = m->workers > 0 ? now + (m->allowed - m->used) / m->workers : INFINITY;
+    if (m->used > m->allowed)
+        stop_job(job, ERR_TOO_LARGE);
+}
+
 /* This and the functions below that run a job's code release the lock meanwhile. */
 static void finish(struct queue *q, struct job *job, const struct error *failure)
 {
+    struct error why;
+    if (fail_if_stopped(job, &why) < 0)
+        failure = &why;
     pthread_mutex_unlock(&q->lock);
     job->finish(job, failure);
     pthread_mutex_lock(&q->lock);
@@ -93,14 +149,21 @@ static void finish(struct queue *q, struct job *job, const struct error *failure
         pthread_cond_broadcast(&q->emptied);
 }
 
+/* For a job that no worker has started. */
+static bool is_too_late(struct job *job, double now)
+{
+    if (now > job->deadline)
+        stop_job(job, ERR_BUSY);
+    if (now > job->queue->closes_at)
+        stop_job(job, ERR_DRAINING);
+    return job->stopped != ERR_NONE;
+}
+
 static void finish_late(struct queue *q, struct job *job, double now)
 {
-    struct error late;
-    error_format(&late, ERR_BUSY, "no worker was free within %g s (queue_timeout); try again later",
-                 job->deadline - job->queued_at);
     job->waited = now - job->queued_at;
     q->waiting--;
-    finish(q, job, &late);
+    finish(q, job, NULL);
 }
 
 static int prepare(struct queue *q, struct job *job, struct error *e)
@@ -108,9 +171,11 @@ static int prepare(struct queue *q, struct job *job, struct error *e)
     if (!job->prepare)
         return 0;
     q->prepared += is_bounded(job);
+    count_worker(job, 1);
     pthread_mutex_unlock(&q->lock);
     int status = job->prepare(job, e);
     pthread_mutex_lock(&q->lock);
+    count_worker(job, -1);
     return status;
 }
 
@@ -128,11 +193,25 @@ static void run_part(struct worker *worker, struct job *job)
         append(q, job);
         wake_one(q);
     }
+    count_worker(job, 1);
     pthread_mutex_unlock(&q->lock);
     job->run(job, part, worker->runner);
     pthread_mutex_lock(&q->lock);
-    if (++job->parts_finished == job->parts)
-        finish_started(q, job, NULL);
+    count_worker(job, -1);
+    job->parts_finished++;
+}
+
+static void advance(struct worker *worker, struct job *job)
+{
+    struct error why;
+    if (stop_check(&job->stop, &why) == 0) {
+        run_part(worker, job);
+    } else {
+        job->parts_finished += job->parts - job->parts_started;
+        job->parts_started = job->parts;
+    }
+    if (job->parts_finished == job->parts)
+        finish_started(worker->queue, job, NULL);
 }
 
 static void take_turn(struct worker *worker, struct job *job, double now)
@@ -140,8 +219,8 @@ static void take_turn(struct worker *worker, struct job *job, double now)
     struct queue *q = worker->queue;
     struct error e;
     if (job->parts_started > 0) {
-        run_part(worker, job);
-    } else if (now > job->deadline) {
+        advance(worker, job);
+    } else if (is_too_late(job, now)) {
         finish_late(q, job, now);
     } else {
         job->waited = now - job->queued_at;
@@ -151,7 +230,7 @@ static void take_turn(struct worker *worker, struct job *job, double now)
         else if (job->parts == 0)
             finish_started(q, job, NULL);
         else
-            run_part(worker, job);
+            advance(worker, job);
     }
 }
 
@@ -246,6 +325,7 @@ struct queue *queue_new(int workers, struct error *e)
     pthread_mutex_init(&q->lock, NULL);
     pthread_cond_init(&q->emptied, NULL);
     q->last_link = &q->first;
+    q->closes_at = q->work_limit = INFINITY;
     for (; q->worker_count < workers; q->worker_count++) {
         if (start_worker(q, &q->workers[q->worker_count], e) < 0) {
             queue_free(q);
@@ -284,6 +364,13 @@ void queue_set_limits(struct queue *q, size_t capacity, double timeout)
     pthread_mutex_unlock(&q->lock);
 }
 
+void queue_set_work_limit(struct queue *q, double seconds)
+{
+    pthread_mutex_lock(&q->lock);
+    q->work_limit = seconds;
+    pthread_mutex_unlock(&q->lock);
+}
+
 static int admit(struct queue *q, struct job *job, struct error *e)
 {
     if (q->draining)
@@ -297,6 +384,10 @@ static int admit(struct queue *q, struct job *job, struct error *e)
     job->queued_at = clock_seconds();
     job->deadline = job->queued_at + q->timeout;
     job->parts_started = job->parts_finished = 0;
+    job->queue = q;
+    job->stop.check = check_stop;
+    job->stopped = ERR_NONE;
+    job->meter = (struct work_meter){.allowed = q->work_limit, .ends_at = INFINITY};
     append(q, job);
     q->waiting++;
     q->unfinished++;
@@ -319,7 +410,7 @@ void queue_expire(struct queue *q)
     pthread_mutex_lock(&q->lock);
     double now = clock_seconds();
     for (struct job **link = &q->first; *link;) {
-        if ((*link)->parts_started == 0 && now > (*link)->deadline) {
+        if ((*link)->parts_started == 0 && is_too_late(*link, now)) {
             finish_late(q, remove_at(q, link), now);
             link = &q->first; /* the list may have changed meanwhile */
         } else {
@@ -327,6 +418,17 @@ void queue_expire(struct queue *q)
         }
     }
     pthread_mutex_unlock(&q->lock);
+}
+
+void queue_abandon(struct queue *q, struct job *job)
+{
+    stop_job(job, ERR_ABANDONED);
+    queue_expire(q);
+}
+
+void queue_close_at(struct queue *q, double time)
+{
+    q->closes_at = time;
 }
 
 void queue_drain(struct queue *q)

@@ -11,7 +11,7 @@ static void put_escaped(struct buffer *out, const char *text)
     while (text < end) {
         uint32_t code;
         size_t length = utf8_decode(text, end - text, &code);
-        if (length > 0 && code >= ' ' && code != '"' && code != '\\') {
+        if (length > 0 && !utf8_is_control(code) && code != '"' && code != '\\') {
             text += length;
             continue;
         }
@@ -21,8 +21,8 @@ static void put_escaped(struct buffer *out, const char *text)
         else if (code == '\n')
             buffer_puts(out, "\\n");
         else
-            buffer_printf(out, code < ' ' ? "\\u%04x" : "\\%c", code);
-        plain = ++text;
+            buffer_printf(out, utf8_is_control(code) ? "\\u%04x" : "\\%c", code);
+        plain = text += MAX(length, 1);
     }
     buffer_append(out, plain, text - plain);
 }
@@ -162,6 +162,10 @@ void reply_result(struct buffer *out, const struct ocr_result *result, const cha
         put_found(out, result);
     if (result->previews)
         put_previews(out, result);
+    for (size_t i = 0; i < result->warnings.count; i++)
+        put_string(out, i ? "," : ",\"warnings\":[", result->warnings.items[i]);
+    if (result->warnings.count > 0)
+        buffer_puts(out, "]");
     buffer_puts(out, "}");
 }
 

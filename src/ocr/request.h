@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "base/stop.h"
 #include "image/image.h"
 #include "ocr/bounds.h"
 
@@ -31,6 +32,9 @@ struct ocr_options {
     bool luma;
     enum ocr_layout layout; /* see ocr_layout_of */
     const char *alphabet, *pattern;
+    struct {
+        const char *alphabet, *pattern;
+    } lost_plus; /* the same pointers, where a URL made a space of what was likely a plus sign */
     struct text_list choices, find;
     double min_score;
     bool compat;
@@ -64,4 +68,5 @@ struct ocr_request {
     const struct ocr_options *options;
     const struct ocr_limits *limits;
     const struct model *detector; /* NULL if there is none */
+    const struct stop *stop;      /* may be NULL */
 };

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/pool.h"
+#include "base/text_list.h"
 
 /* Positions are pixels of the upright image; x2 and y2 lie just outside. */
 struct ocr_char {
@@ -85,6 +85,7 @@ struct ocr_result {
     size_t found_count;
     struct ocr_preview *previews; /* if asked for: one for each line that the network ran on */
     size_t preview_count;
+    struct text_list warnings;
     struct ocr_times times;
     struct pool pool;
 };

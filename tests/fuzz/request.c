@@ -1,12 +1,10 @@
-/* Queries, multipart, JSON and base64. An input is a query on one line, a content type on the
- * next, and then the body. */
+/* Queries, forms of both kinds, JSON and base64. An input is a query on one line, a content type on
+ * the next, and then the body. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "daemon/http/upload.h"
-
-enum { MAX_ARGUMENTS = 16 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -28,14 +26,20 @@ static void check_within(struct bytes image, struct bytes body)
         abort();
 }
 
-static void parse(struct upload upload, struct bytes body, bool batch)
+/* Of the exact size, so that reading one byte past it shows. */
+static struct bytes exact_copy(struct bytes bytes)
+{
+    struct bytes copy = {malloc(MAX(bytes.size, 1)), bytes.size};
+    memcpy(copy.data, bytes.data, bytes.size);
+    return copy;
+}
+
+static void parse(struct bytes query, const char *type, struct bytes body, bool batch)
 {
     struct settings settings = {.limits = ocr_default_limits, .max_items = 4};
     struct request request = {0};
     struct error e;
-    /* A copy of the exact size, so that reading one byte past it shows. */
-    upload.body = (struct bytes){malloc(MAX(body.size, 1)), body.size};
-    memcpy(upload.body.data, body.data, body.size);
+    struct upload upload = {exact_copy(query), type, exact_copy(body)};
     if ((batch ? request_parse_batch : request_parse)(&request, &upload, &settings, &e) == 0) {
         check_within(request.outer.image, upload.body);
         for (size_t i = 0; i < request.item_count; i++)
@@ -44,6 +48,7 @@ static void parse(struct upload upload, struct bytes body, bool batch)
         abort();
     }
     pool_free(&request.pool);
+    free(upload.query.data);
     free(upload.body.data);
 }
 
@@ -52,15 +57,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct pool pool = {0};
     struct bytes rest = {pool_copy(&pool, data, size), size};
     struct bytes query = cut(&rest, '\n', &pool);
-    struct argument arguments[MAX_ARGUMENTS];
-    struct upload upload = {.query = arguments, .content_type = cut(&rest, '\n', &pool).data};
-    while (query.size > 0 && upload.query_count < MAX_ARGUMENTS) {
-        struct bytes value = cut(&query, '&', &pool), key = cut(&value, '=', &pool);
-        arguments[upload.query_count++] =
-            (struct argument){key.data, value.size ? value.data : NULL, key.size, value.size};
-    }
-    parse(upload, rest, false);
-    parse(upload, rest, true);
+    const char *type = cut(&rest, '\n', &pool).data;
+    parse(query, type, rest, false);
+    parse(query, type, rest, true);
     pool_free(&pool);
     return 0;
 }

@@ -145,6 +145,35 @@ static void bad_forms_are_refused_in_words(void **state)
     assert_refused(false, FORM, PART("name=luma", "1") PART("name=LUMA", "0") "--b--", "twice");
 }
 
+static void fields_left_blank_are_as_if_absent(void **state)
+{
+    (void)state;
+    assert_image(FORM,
+                 PART("name=threshold", "") PART("name=layout", "") PART("name=compat", "")
+                     PART("name=f; filename=\"\"", "") PART("name=g; filename=a", "A") "--b--",
+                 "A");
+    assert_false(request.outer.options.compat);
+    assert_image(NULL, "letter=&format=&image=QQ", "A");
+    assert_refused(false, FORM, PART("name=image; filename=\"\"", "") "--b--", "no file");
+    assert_image(FORM, PART("name=image; filename=empty.png", "") "--b--", "");
+}
+
+static void urlencoded_forms_hold_base64(void **state)
+{
+    (void)state;
+    assert_image(NULL, "image=Pz8/Pj4+QQ==", "\?\?\?>>>A");
+    assert_image("application/x-www-form-urlencoded",
+                 "choices=a+%2b%zz%4&&image=data%3A;base64%2CPz8%2FPj4%2BQQ%3D%3D%0A",
+                 "\?\?\?>>>A");
+    assert_string_equal(request.outer.options.choices.items[0], "a +%zz%4");
+    assert_image(NULL, "GIF89a=\1", "GIF89a=\1");
+    assert_refused(false, NULL, "image=a.png", "not a path");
+    assert_refused(false, NULL, "img=QQ", "unknown option 'img'");
+    assert_refused(false, NULL, "image=QQ&a%00=1", "NUL");
+    assert_int_equal(parse_as(true, NULL, "image=QQ&image=Qg"), 0);
+    assert_bytes(request.items[1].image, "B");
+}
+
 static void items_inherit_and_fail_alone(void **state)
 {
     (void)state;
@@ -174,6 +203,8 @@ int main(void)
         cmocka_unit_test(bad_json_is_refused_in_words),
         cmocka_unit_test(forms_are_read_as_clients_write_them),
         cmocka_unit_test(bad_forms_are_refused_in_words),
+        cmocka_unit_test(fields_left_blank_are_as_if_absent),
+        cmocka_unit_test(urlencoded_forms_hold_base64),
         cmocka_unit_test(items_inherit_and_fail_alone),
     };
     return cmocka_run_group_tests(tests, NULL, reset);

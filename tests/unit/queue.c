@@ -163,6 +163,67 @@ static void draining_keeps_what_was_accepted(void **state)
     assert_string_equal(order, "ab");
 }
 
+static void the_work_limit_counts_the_time_of_all_workers(void **state)
+{
+    (void)state;
+    struct test_job idle = job_of('i', 1), batch = job_of('B', 40);
+    begin(5, 8, &idle);
+    queue_set_work_limit(queue, 2);
+    submit(&batch);
+    for (int i = 0; i < 4; i++)
+        sem_wait(&started);
+    usleep(550 * 1000);
+    assert_int_equal(stop_check(&batch.job.stop, &e), -1);
+    assert_non_null(strstr(e.text, "work_timeout"));
+    run_the_rest();
+    assert_string_equal(order, "iBBBB");
+    assert_int_equal(batch.failure, ERR_TOO_LARGE);
+    assert_int_equal(idle.failure, ERR_NONE);
+}
+
+static void waiting_for_a_turn_is_no_work(void **state)
+{
+    (void)state;
+    struct test_job slow = job_of('s', 1), batch = job_of('B', 3);
+    begin(1, 8, &slow);
+    queue_set_work_limit(queue, 0.5);
+    submit(&batch);
+    usleep(550 * 1000);
+    run_the_rest();
+    assert_string_equal(order, "sBBB");
+    assert_int_equal(batch.failure, ERR_NONE);
+}
+
+static void abandoned_jobs_run_no_further(void **state)
+{
+    (void)state;
+    struct test_job batch = job_of('B', 9), waiting = job_of('w', 1), other = job_of('x', 1);
+    begin(1, 8, &batch);
+    submit(&waiting);
+    submit(&other);
+    queue_abandon(queue, &waiting.job);
+    assert_int_equal(waiting.failure, ERR_ABANDONED);
+    assert_int_equal(stop_check(&batch.job.stop, &e), 0);
+    queue_abandon(queue, &batch.job);
+    assert_false(batch.finished); /* a part still uses it */
+    run_the_rest();
+    assert_string_equal(order, "Bx");
+    assert_int_equal(batch.failure, ERR_ABANDONED);
+}
+
+static void closing_stops_what_is_unfinished(void **state)
+{
+    (void)state;
+    struct test_job batch = job_of('B', 9), waiting = job_of('w', 1);
+    begin(1, 8, &batch);
+    submit(&waiting);
+    queue_close_at(queue, 0);
+    run_the_rest();
+    assert_string_equal(order, "B");
+    assert_int_equal(batch.failure, ERR_DRAINING);
+    assert_int_equal(waiting.failure, ERR_DRAINING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +233,10 @@ int main(void)
         cmocka_unit_test(a_full_queue_refuses_all_but_the_patient),
         cmocka_unit_test(late_jobs_fail_without_running),
         cmocka_unit_test(draining_keeps_what_was_accepted),
+        cmocka_unit_test(the_work_limit_counts_the_time_of_all_workers),
+        cmocka_unit_test(waiting_for_a_turn_is_no_work),
+        cmocka_unit_test(abandoned_jobs_run_no_further),
+        cmocka_unit_test(closing_stops_what_is_unfinished),
     };
     alarm(120); /* a lost wake-up would otherwise hang the suite */
     return cmocka_run_group_tests(tests, NULL, NULL);

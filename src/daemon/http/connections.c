@@ -48,29 +48,42 @@ void connection_enter(struct connections *all, struct connection *c, enum phase 
     c->deadline = c->since + time_allowed(&setup->settings, phase);
     setup_release(setup);
     all->next_sweep = MIN(all->next_sweep, c->deadline);
+    if (c->has_sent_all)
+        all->next_sweep = MIN(all->next_sweep, c->since + SWEEP_GAP_SECONDS);
+    if (c->is_gone && phase == PHASE_WORKING)
+        service_abandon(all->service, c->job);
 }
 
-struct connection *connection_add(struct connections *all, int fd)
+static struct connection *add(struct connections *all, int fd, enum phase phase, uint32_t events)
 {
     struct connection *c = calloc(1, sizeof *c);
-    if (!c)
+    struct epoll_event event = {.events = events, .data.ptr = c};
+    if (!c || epoll_ctl(all->epoll, EPOLL_CTL_ADD, fd, &event) < 0) {
+        free(c);
         return NULL;
+    }
     c->fd = fd;
     c->next = all->first;
     if (c->next)
         c->next->previous = c;
     all->first = c;
     all->in_phase[c->phase]++;
-    connection_enter(all, c, PHASE_RECEIVING);
+    connection_enter(all, c, phase);
     return c;
+}
+
+struct connection *connection_add(struct connections *all, int fd)
+{
+    all->arriving -= all->arriving > 0;
+    return add(all, fd, PHASE_RECEIVING, EPOLLRDHUP | EPOLLET);
 }
 
 void connection_remove(struct connections *all, struct connection *c)
 {
-    if (c->phase == PHASE_LINGERING) {
-        epoll_ctl(all->epoll, EPOLL_CTL_DEL, c->fd, NULL);
+    epoll_ctl(all->epoll, EPOLL_CTL_DEL, c->fd, NULL);
+    if (c->phase == PHASE_LINGERING)
         close(c->fd);
-    }
+    buffer_free(&c->query);
     all->in_phase[c->phase]--;
     if (c == all->first)
         all->first = c->next;
@@ -101,17 +114,8 @@ static void send_last_response(int fd, const struct response *r)
 static void linger(struct connections *all, int fd)
 {
     int copy = all->in_phase[PHASE_LINGERING] < MAX_LINGERING ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
-    if (copy < 0)
-        return;
-    struct connection *c = connection_add(all, copy);
-    if (!c) {
+    if (copy >= 0 && !add(all, copy, PHASE_LINGERING, EPOLLIN))
         close(copy);
-        return;
-    }
-    connection_enter(all, c, PHASE_LINGERING);
-    struct epoll_event event = {.events = EPOLLIN, .data.ptr = c};
-    if (epoll_ctl(all->epoll, EPOLL_CTL_ADD, copy, &event) < 0)
-        connection_remove(all, c);
 }
 
 void connections_hang_up(struct connections *all, int fd, const struct response *response)
@@ -120,12 +124,27 @@ void connections_hang_up(struct connections *all, int fd, const struct response 
     linger(all, fd);
 }
 
-void connection_discard(struct connections *all, struct connection *c)
+static void discard_input(struct connections *all, struct connection *c)
 {
     char scrap[64 * KIB];
     ssize_t count = recv(c->fd, scrap, sizeof scrap, MSG_DONTWAIT);
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
         connection_remove(all, c);
+}
+
+/* Until something is sent to it, a TCP client that has closed looks like one that has half-closed
+ * and waits for its answer. So only a reset stops its job. */
+void connection_notice(struct connections *all, struct connection *c, uint32_t events)
+{
+    if (c->phase == PHASE_LINGERING) {
+        discard_input(all, c);
+        return;
+    }
+    c->has_sent_all = true;
+    all->next_sweep = MIN(all->next_sweep, clock_seconds() + SWEEP_GAP_SECONDS);
+    c->is_gone |= (events & (EPOLLERR | EPOLLHUP)) != 0;
+    if (c->is_gone && c->phase == PHASE_WORKING)
+        service_abandon(all->service, c->job);
 }
 
 size_t connections_count(const struct connections *all)
@@ -174,7 +193,7 @@ static size_t connection_limit(struct connections *all)
 
 bool connections_admit(struct connections *all, int fd)
 {
-    if (connections_count(all) < connection_limit(all))
+    if (connections_count(all) + all->arriving < connection_limit(all))
         return true;
     struct connection *oldest = NULL;
     for (struct connection *c = all->first; c; c = c->next)
@@ -198,6 +217,12 @@ void connections_sweep(struct connections *all, double now)
     bool jobs_may_be_late = false;
     for (struct connection *c = all->first, *next; c; c = next) {
         next = c->next;
+        /* libmicrohttpd misses the end of a stream that comes together with its last bytes. This
+         * loses none of them, and makes it look again. */
+        if (c->has_sent_all && (c->phase == PHASE_RECEIVING || c->phase == PHASE_IDLE)) {
+            shutdown(c->fd, SHUT_RD);
+            earliest = now;
+        }
         if (c->deadline > now) {
             earliest = MIN(earliest, c->deadline);
         } else if (c->phase == PHASE_LINGERING) {

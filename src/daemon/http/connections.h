@@ -21,15 +21,20 @@ struct connection {
     enum phase phase;
     double since, deadline;
     bool path_has_nul;
+    bool has_sent_all;   /* it has closed, or at least its sending half */
+    bool is_gone;        /* it was reset, so no answer can reach it */
+    struct buffer query; /* of the request that is coming in */
+    struct job *job;     /* in PHASE_WORKING */
     char client[ADDRESS_TEXT_BYTES];
 };
 
 /* Start from {0}, with `service` and `epoll` set. */
 struct connections {
     struct service *service;
-    int epoll; /* gets each lingering socket, with its connection as the event's pointer */
+    int epoll; /* gets each socket, with its connection as the event's pointer */
     struct connection *first;
     size_t in_phase[PHASE_COUNT];
+    size_t arriving;   /* given to libmicrohttpd, which since 1.0 tells of them only when it runs */
     double next_sweep; /* no deadline lies before it */
 };
 
@@ -42,8 +47,8 @@ void connection_enter(struct connections *all, struct connection *connection, en
 /* Answers past libmicrohttpd, which cannot do so in the middle of an upload. The caller then
  * closes the socket; a copy of it lingers. */
 void connections_hang_up(struct connections *all, int fd, const struct response *response);
-/* For a lingering socket that is readable. */
-void connection_discard(struct connections *all, struct connection *connection);
+/* Takes what epoll says of its socket. */
+void connection_notice(struct connections *all, struct connection *connection, uint32_t events);
 
 /* Those that libmicrohttpd is serving. */
 size_t connections_count(const struct connections *all);

@@ -1,8 +1,10 @@
 #include "daemon/http/exchange.h"
 
 #include <limits.h>
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/eventfd.h>
 
 #include "daemon/http/routes.h"
@@ -18,7 +20,7 @@ struct exchange {
     struct gateway *gateway;
     struct MHD_Connection *handle;
     struct connection *connection;
-    struct buffer body, query;
+    struct buffer body;
     size_t announced; /* by Content-Length; 0 for a chunked body */
     double received_at;
     struct exchange *next_finished;
@@ -88,6 +90,21 @@ static int fail_draining(struct error *e)
     return fail(e, ERR_DRAINING, "the daemon is stopping; try again, or try another");
 }
 
+/* libmicrohttpd writes a response's headers into the memory that the request's have left, and
+ * closes the connection without a word if they do not fit. */
+static bool leaves_room_to_answer(const struct exchange *x)
+{
+    enum { BYTES_PER_RECORD = 64, RESPONSE_BYTES = 2048 };
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(x->handle, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
+    const char *cookies = header(x, MHD_HTTP_HEADER_COOKIE); /* which it copies */
+    size_t records =
+        MHD_get_connection_values(x->handle, MHD_HEADER_KIND | MHD_COOKIE_KIND, NULL, NULL);
+    size_t used = (info ? info->header_size : 0) + (cookies ? strlen(cookies) : 0) +
+                  records * BYTES_PER_RECORD;
+    return used + RESPONSE_BYTES <= CONNECTION_MEMORY;
+}
+
 static int check_headers(struct exchange *x, struct error *e)
 {
     if (x->connection->path_has_nul)
@@ -95,6 +112,15 @@ static int check_headers(struct exchange *x, struct error *e)
     if (route_begin(&x->call, e) < 0)
         return -1;
     return x->gateway->refuses_new ? fail_draining(e) : check_room(x, x->announced, e);
+}
+
+/* A client that takes the daemon for a proxy sends a whole URL. */
+static const char *without_host(const char *target)
+{
+    if (strncasecmp(target, "http://", 7) != 0 && strncasecmp(target, "https://", 8) != 0)
+        return target;
+    const char *path = strchr(strchr(target, '/') + 2, '/');
+    return path ? path : "/";
 }
 
 /* A response queued from here would close the connection, so the refusal of a request that has no
@@ -107,13 +133,19 @@ static enum MHD_Result begin(struct exchange *x, const char *method, const char 
         .setup = service_setup(service),
         .load = &x->gateway->load,
         .method = method,
-        .path = path,
+        .path = without_host(path),
         .authorization = header(x, MHD_HTTP_HEADER_AUTHORIZATION),
         .origin = header(x, MHD_HTTP_HEADER_ORIGIN),
         .content_encoding = header(x, MHD_HTTP_HEADER_CONTENT_ENCODING),
         .upload.content_type = header(x, MHD_HTTP_HEADER_CONTENT_TYPE),
         .report.client = x->connection->client,
     };
+    if (!leaves_room_to_answer(x)) {
+        error_format(&x->call.report.failure, ERR_TOO_LARGE,
+                     "the URL and the headers are over the limit of 94 KiB; send long options in "
+                     "the body");
+        return hang_up(x);
+    }
     const char *length = header(x, MHD_HTTP_HEADER_CONTENT_LENGTH);
     unsigned long long announced = length ? strtoull(length, NULL, 10) : 0;
     x->announced = MIN(announced, SIZE_MAX);
@@ -133,15 +165,6 @@ static int receive(struct exchange *x, const char *data, size_t size, struct err
         return fail_no_memory(e);
     x->gateway->load.body_bytes += size;
     return 0;
-}
-
-static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, const char *key,
-                                    size_t key_size, const char *value, size_t value_size)
-{
-    (void)kind;
-    struct argument argument = {key, value, key_size, value_size};
-    buffer_append(context, &argument, sizeof argument);
-    return MHD_YES;
 }
 
 /* Runs on a worker, which leaves libmicrohttpd alone. */
@@ -165,16 +188,16 @@ void exchange_resume_finished(struct gateway *gateway)
 static enum MHD_Result submit(struct exchange *x)
 {
     struct call *call = &x->call;
-    MHD_get_connection_values_n(x->handle, MHD_GET_ARGUMENT_KIND, add_argument, &x->query);
-    call->upload.query = (const struct argument *)x->query.data;
-    call->upload.query_count = x->query.size / sizeof(struct argument);
+    const struct buffer *query = &x->connection->query;
+    call->upload.query = (struct bytes){query->data, query->size};
     call->upload.body = (struct bytes){x->body.data, x->body.size};
     call->batch.job.finish = finish_job;
 
     struct error *e = &call->report.failure;
-    if ((x->query.failed ? fail_no_memory(e) : service_submit(call->service, &call->batch.job, e)) <
+    if ((query->failed ? fail_no_memory(e) : service_submit(call->service, &call->batch.job, e)) <
         0)
         return respond(x);
+    x->connection->job = &call->batch.job;
     enter(x, PHASE_WORKING);
     MHD_suspend_connection(x->handle);
     return MHD_YES;
@@ -232,7 +255,7 @@ static void on_completed(void *gateway, struct MHD_Connection *handle, void **st
     x->gateway->load.requests--;
     x->gateway->load.body_bytes -= x->body.size;
     buffer_free(&x->body);
-    buffer_free(&x->query);
+    buffer_free(&x->connection->query);
     buffer_free(&x->call.response.body);
     pool_free(&x->call.request.pool);
     setup_release(x->call.setup);
@@ -240,17 +263,43 @@ static void on_completed(void *gateway, struct MHD_Connection *handle, void **st
     *state = NULL;
 }
 
+/* libmicrohttpd is about to split the query in its own buffer, with a record for each field, and
+ * 0.9.75 drops the connection when those fill its memory. So it is left an empty one. */
+static void take_query(struct connection *connection, const char *target)
+{
+    char *mark = strchr(target, '?');
+    buffer_free(&connection->query);
+    if (!mark || !mark[1])
+        return;
+    buffer_puts(&connection->query, mark + 1);
+    mark[1] = '\0';
+}
+
 /* This alone sees the path before it is unescaped, and cut short at a %00. */
 static void *on_request_line(void *context, const char *target, struct MHD_Connection *handle)
 {
     struct gateway *gateway = context;
     struct connection *connection = connection_of(handle);
-    if (!connection)
+    if (!connection || !target)
         return NULL;
-    connection->path_has_nul = target && memmem(target, strcspn(target, "?"), "%00", 3);
+    connection->path_has_nul = memmem(target, strcspn(target, "?"), "%00", 3);
+    take_query(connection, target);
     if (connection->phase == PHASE_IDLE)
         connection_enter(&gateway->connections, connection, PHASE_RECEIVING);
     return NULL;
+}
+
+static void name_client(struct MHD_Connection *handle, char out[ADDRESS_TEXT_BYTES])
+{
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
+    const struct sockaddr *client = info ? info->client_addr : NULL;
+    struct sockaddr_storage address = {.ss_family = AF_UNIX}; /* whose clients have no names */
+    if (client && client->sa_family == AF_INET)
+        memcpy(&address, client, sizeof(struct sockaddr_in));
+    if (client && client->sa_family == AF_INET6)
+        memcpy(&address, client, sizeof(struct sockaddr_in6));
+    socket_name(&address, out);
 }
 
 static void on_connection(void *context, struct MHD_Connection *handle, void **state,
@@ -265,7 +314,7 @@ static void on_connection(void *context, struct MHD_Connection *handle, void **s
     int fd = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     struct connection *connection = *state = connection_add(&gateway->connections, fd);
     if (connection)
-        socket_name(&gateway->newcomer, connection->client);
+        name_client(handle, connection->client);
 }
 
 struct MHD_Daemon *exchange_start(struct gateway *gateway)

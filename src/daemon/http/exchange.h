@@ -10,9 +10,8 @@
 struct gateway {
     struct connections connections;
     struct load load;
-    struct sockaddr_storage newcomer; /* the client being passed to MHD_add_connection */
-    bool refuses_new;                 /* requests whose headers arrive from now on */
-    bool refuses_begun;               /* and those whose body is still on its way */
+    bool refuses_new;   /* requests whose headers arrive from now on */
+    bool refuses_begun; /* and those whose body is still on its way */
 
     /* But for these: a worker adds the exchange whose job is done, then writes to the eventfd. */
     struct exchange *_Atomic finished;

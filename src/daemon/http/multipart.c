@@ -110,6 +110,7 @@ static void read_header(struct header_span line, struct part *part)
     struct header_span header = {colon + 1, line.end}, value;
     part->is_file =
         find_parameter(header, "filename", &value) || find_parameter(header, "filename*", &value);
+    part->has_file_name = part->is_file && value.at < value.end;
     if (!find_parameter(header, "name", &value))
         return;
     size_t length = MIN(value.end - value.at, MULTIPART_MAX_NAME);

@@ -16,7 +16,7 @@ struct multipart {
 
 struct part {
     char name[MULTIPART_MAX_NAME + 1]; /* cut short if longer; empty if it has none */
-    bool is_file;
+    bool is_file, has_file_name;       /* a browser sends a file without one when none is chosen */
     char *data;
     size_t size;
 };

@@ -77,7 +77,7 @@ void openapi_document(struct buffer *out)
         add_option(document, spec);
 
     json_t *codes = json_array();
-    for (int cause = ERR_NONE + 1; cause < ERROR_CAUSE_COUNT; cause++)
+    for (int cause = ERR_NONE + 1; cause < ERR_ABANDONED; cause++)
         json_array_append_new(codes, json_string(error_code((enum error_cause)cause)));
     json_object_set_new(json_object_get(member(document, "components", "schemas"), "ErrorCode"),
                         "enum", codes);

@@ -17,7 +17,7 @@ enum { EVENTS_PER_TURN = 32, ACCEPTS_PER_TURN = 32 };
 /* When the daemon stops, uploads that are under way get this long to end and be served. */
 #define UPLOAD_GRACE_SECONDS 2.0
 
-/* An epoll event points to a listener, `stop`, the bell, `daemon` or a lingering connection. */
+/* An epoll event points to a listener, `stop`, the bell, `daemon` or a connection. */
 struct http {
     struct gateway gateway;
     struct listeners listeners;
@@ -30,22 +30,24 @@ struct http {
 
 static void accept_clients(struct http *server, const struct listener *listener)
 {
-    struct sockaddr_storage *client = &server->gateway.newcomer;
+    struct connections *all = &server->gateway.connections;
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
-        *client = (struct sockaddr_storage){0};
-        socklen_t size = sizeof *client;
+        struct sockaddr_storage client = {0};
+        socklen_t size = sizeof client;
         int fd =
-            accept4(listener->fd, (struct sockaddr *)client, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
+            accept4(listener->fd, (struct sockaddr *)&client, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS)) {
             log_warning("cannot accept a connection: %s", strerror(errno));
             usleep(50 * 1000); /* the listener stays readable, and the loop would spin */
         }
         if (fd < 0)
             return;
-        if (connections_admit(&server->gateway.connections, fd))
-            MHD_add_connection(server->daemon, fd, (struct sockaddr *)client, size);
-        else
+        if (connections_admit(all, fd)) {
+            all->arriving++;
+            MHD_add_connection(server->daemon, fd, (struct sockaddr *)&client, size);
+        } else {
             close(fd);
+        }
     }
 }
 
@@ -59,8 +61,9 @@ static void begin_to_stop(struct http *server)
         epoll_ctl(server->epoll, EPOLL_CTL_DEL, server->listeners.items[i].fd, NULL);
 }
 
-static void handle_event(struct http *server, void *source)
+static void handle_event(struct http *server, const struct epoll_event *event)
 {
+    void *source = event->data.ptr;
     for (size_t i = 0; i < server->listeners.count; i++) {
         if (source == &server->listeners.items[i]) {
             accept_clients(server, source);
@@ -72,7 +75,7 @@ static void handle_event(struct http *server, void *source)
     else if (source == &server->gateway.bell)
         exchange_resume_finished(&server->gateway);
     else if (source != &server->daemon)
-        connection_discard(&server->gateway.connections, source);
+        connection_notice(&server->gateway.connections, source, event->events);
 }
 
 static int milliseconds_to_wait(struct http *server)
@@ -106,9 +109,10 @@ static void *serve(void *context)
         double now = clock_seconds();
         server->busy_since = now;
         for (int i = 0; i < count; i++)
-            handle_event(server, events[i].data.ptr);
+            handle_event(server, &events[i]);
         gateway->refuses_begun = gateway->refuses_new && now >= server->grace_ends;
         MHD_run(server->daemon);
+        gateway->connections.arriving = 0;
         connections_sweep(&gateway->connections, now);
     }
     return NULL;

@@ -3,7 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "daemon/http/multipart.h"
+#include "daemon/http/base64.h"
+#include "daemon/http/urlencoded.h"
 
 enum { BYTES_PER_CHOICE = 400, VALUES_PER_CHOICE = 20 };
 
@@ -29,19 +30,33 @@ static int set_once(struct option_target *target, const char *key, const char *t
     return option_set(target, key, text, size, e);
 }
 
+/* Unescapes a field of a query or a form, and sets its option. */
+static int set_escaped(struct upload_parser *p, struct option_target *target, struct part *field,
+                       struct error *e)
+{
+    struct ocr_options *options = target->values;
+    bool has_stray_plus = urlencoded_has_stray_plus(field);
+    urlencoded_unescape(field, false);
+    if (allowance_take(&p->allowance, field->data, field->size, e) < 0 ||
+        set_once(target, field->name, field->data, field->size, e) < 0)
+        return -1;
+    if (has_stray_plus && strcasecmp(field->name, "pattern") == 0)
+        options->lost_plus.pattern = options->pattern;
+    if (has_stray_plus && strcasecmp(field->name, "alphabet") == 0)
+        options->lost_plus.alphabet = options->alphabet;
+    return 0;
+}
+
 static int parse_query(struct upload_parser *p, const struct upload *upload, struct error *e)
 {
     struct option_target target = target_of(p, &p->request->outer);
-    for (size_t i = 0; i < upload->query_count; i++) {
-        const struct argument *a = &upload->query[i];
-        if (a->key_size == 0 && a->value_size == 0) /* as in "?&model=jp" */
-            continue;
-        if (strlen(a->key) != a->key_size)
-            return fail(e, ERR_BAD_OPTION, "the name of an option holds a NUL character");
-        if (set_once(&target, a->key, a->value, a->value_size, e) < 0)
+    struct bytes rest = upload->query;
+    struct part field;
+    int status;
+    while ((status = urlencoded_next_escaped(&rest, &field, e)) > 0)
+        if (set_escaped(p, &target, &field, e) < 0)
             return -1;
-    }
-    return 0;
+    return status;
 }
 
 static int allocate_items(struct upload_parser *p, size_t count, struct error *e)
@@ -143,14 +158,27 @@ static struct bytes without_bom(struct bytes text)
     return has_bom ? (struct bytes){text.data + 3, text.size - 3} : text;
 }
 
+/* As PowerShell 5 and Notepad's "Unicode" write it. */
+static bool is_wide_text(struct bytes text)
+{
+    static const char starts[][2] = {"\xff\xfe", "\xfe\xff", "{\0", "\0{", "[\0", "\0["};
+    for (size_t i = 0; text.size >= 4 && i < COUNT_OF(starts); i++)
+        if (memcmp(text.data, starts[i], 2) == 0 && memchr(text.data, '\0', 4))
+            return true;
+    return false;
+}
+
 /* The whole body, or just the `items` field of a form. */
 static int parse_json(struct upload_parser *p, struct bytes text, bool only_items, struct error *e)
 {
+    const char *what = only_items ? "the field 'items'" : "the body";
+    if (is_wide_text(text))
+        return fail(e, ERR_BAD_REQUEST, "%s is UTF-16 text; send JSON as UTF-8", what);
     struct document document;
     text = without_bom(text);
     int status = document_parse(&document, text.data, text.size, &p->allowance, e);
     if (status < 0)
-        error_prefix(e, only_items ? "the field 'items'" : "the body");
+        error_prefix(e, "%s", what);
     else if (only_items)
         status = parse_items(p, &document, document.root, e);
     else
@@ -169,6 +197,8 @@ struct form {
 static int add_part(struct upload_parser *p, struct form *form, struct option_target *target,
                     const struct part *part, struct error *e)
 {
+    if (part->size == 0 && !part->has_file_name) /* a browser sends the fields left blank too */
+        return 0;
     struct bytes content = {part->data, part->size};
     bool is_named = strcmp(part->name, "image") == 0;
     if (p->batch && strcmp(part->name, "items") == 0) {
@@ -193,15 +223,39 @@ static int add_part(struct upload_parser *p, struct form *form, struct option_ta
     return 0;
 }
 
-static int read_form(struct upload_parser *p, const struct upload *upload, struct form *form,
-                     struct error *e)
+static bool has_type(const struct upload *upload, const char *type)
+{
+    return upload->content_type && strncasecmp(upload->content_type, type, strlen(type)) == 0;
+}
+
+static int read_urlencoded(struct upload_parser *p, struct bytes rest, struct form *form,
+                           struct error *e)
+{
+    struct option_target target = target_of(p, &p->request->outer);
+    struct part field;
+    int status;
+    while ((status = urlencoded_next_escaped(&rest, &field, e)) > 0) {
+        bool is_image = strcmp(field.name, "image") == 0;
+        if (field.size > 0 && option_find(ocr_option_table, field.name)) {
+            if (set_escaped(p, &target, &field, e) < 0)
+                return -1;
+            continue;
+        }
+        urlencoded_unescape(&field, is_image);
+        if (is_image && base64_decode(field.data, &field.size, e) < 0)
+            return fail_in(e, "'image'");
+        if (add_part(p, form, &target, &field, e) < 0)
+            return -1;
+    }
+    return status;
+}
+
+static int read_multipart(struct upload_parser *p, const struct upload *upload, struct form *form,
+                          struct error *e)
 {
     struct option_target target = target_of(p, &p->request->outer);
     struct multipart multipart;
     struct part part;
-    form->files = pool_alloc(&p->request->pool, p->settings->max_items, sizeof *form->files);
-    if (!form->files)
-        return fail_no_memory(e);
     if (multipart_open(&multipart, upload->content_type, upload->body.data, upload->body.size, e) <
         0)
         return -1;
@@ -215,8 +269,11 @@ static int read_form(struct upload_parser *p, const struct upload *upload, struc
 static int parse_form(struct upload_parser *p, const struct upload *upload, struct error *e)
 {
     struct request *r = p->request;
-    struct form form = {0};
-    if (read_form(p, upload, &form, e) < 0)
+    struct form form = {.files = pool_alloc(&r->pool, p->settings->max_items, sizeof *form.files)};
+    if (!form.files)
+        return fail_no_memory(e);
+    if ((has_type(upload, "multipart/") ? read_multipart(p, upload, &form, e)
+                                        : read_urlencoded(p, upload->body, &form, e)) < 0)
         return -1;
     if (form.file_count == 0 && !form.items.data)
         return fail(e, ERR_BAD_REQUEST, "the form has no file; send one in the field 'image'");
@@ -233,11 +290,6 @@ static int parse_form(struct upload_parser *p, const struct upload *upload, stru
                     p->batch ? "'items' goes with one" : "send one, or POST them to /ocr/batch");
     r->outer.image = form.named_count ? form.named_image : form.files[0];
     return p->batch ? parse_json(p, form.items, true, e) : 0;
-}
-
-static bool has_type(const struct upload *upload, const char *type)
-{
-    return upload->content_type && strncasecmp(upload->content_type, type, strlen(type)) == 0;
 }
 
 static bool starts_as_text(struct bytes body)
@@ -273,8 +325,13 @@ static int parse(struct upload_parser *p, const struct upload *upload, struct er
     if (upload->body.size == 0)
         return fail(e, ERR_BAD_REQUEST,
                     "the body is empty; send an image, as with curl --data-binary @FILE");
-    if (has_type(upload, "multipart/"))
+    bool is_raw = p->request->outer.options.pixels.width > 0;
+    bool is_urlencoded =
+        !is_raw && urlencoded_looks_like(upload->body) && starts_as_text(upload->body);
+    if (is_urlencoded || has_type(upload, "multipart/"))
         return parse_form(p, upload, e);
+    if (!is_raw && is_wide_text(upload->body))
+        return parse_json(p, upload->body, false, e);
     if (p->batch && !starts_as_text(upload->body))
         return fail(e, ERR_BAD_REQUEST, "a batch is JSON or a form; POST a bare image to /ocr");
     if (p->batch || is_json(p, upload))

@@ -4,15 +4,8 @@
 #include "daemon/http/json.h"
 #include "daemon/service/settings.h"
 
-/* One "key=value" of a query, already unescaped; either may hold NULs. */
-struct argument {
-    const char *key, *value; /* the value is NULL without a "=" */
-    size_t key_size, value_size;
-};
-
 struct upload {
-    const struct argument *query;
-    size_t query_count;
+    struct bytes query;       /* after the "?", as it was sent; overwritten */
     const char *content_type; /* may be NULL */
     struct bytes body;        /* overwritten, and referred to by the request */
 };

@@ -1,6 +1,8 @@
 #include "daemon/service/log.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -20,6 +22,10 @@ const char *const log_level_names[] = {"error", "warning", "info", "debug", NULL
 
 static atomic_int threshold = LEVEL_INFO;
 static bool to_journal;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for writing, and for these */
+static int output = -1;
+static size_t dropped, dropped_and_told;
 
 void log_set_level(enum log_level level)
 {
@@ -43,11 +49,20 @@ static void detect_journal(void)
     to_journal = strcmp(stream, journal) == 0;
 }
 
+/* A terminal may have room for only part of a line. It is opened anew, because O_NONBLOCK on
+ * stderr itself would reach the shell that shares it. */
+static void open_output(void)
+{
+    detect_journal();
+    if (isatty(STDERR_FILENO))
+        output = open("/proc/self/fd/2", O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (output < 0)
+        output = STDERR_FILENO;
+}
+
 static size_t write_prefix(char line[LINE_BYTES], enum log_level level)
 {
     static const int syslog_priorities[LEVEL_COUNT] = {3, 4, 6, 7};
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, detect_journal);
     if (to_journal)
         return snprintf(line, LINE_BYTES, "<%d>", syslog_priorities[level]);
 
@@ -59,17 +74,12 @@ static size_t write_prefix(char line[LINE_BYTES], enum log_level level)
                            log_level_names[level]);
 }
 
-static bool is_control(uint32_t c)
-{
-    return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x2028 || c == 0x2029;
-}
-
 static size_t append_escaped(char line[LINE_BYTES], size_t size, const char *text)
 {
     for (const char *end = text + strlen(text); text < end && size < LINE_BYTES - LONGEST_PIECE;) {
         uint32_t c;
         size_t length = utf8_decode(text, end - text, &c);
-        if (length == 0 || is_control(c)) {
+        if (length == 0 || utf8_is_control(c)) {
             size += snprintf(line + size, LONGEST_PIECE, "\\x%02x", (unsigned char)*text++);
         } else {
             memcpy(line + size, text, length);
@@ -80,18 +90,53 @@ static size_t append_escaped(char line[LINE_BYTES], size_t size, const char *tex
     return size;
 }
 
+/* A pipe or a socket that polls as writable has room for a whole line. */
+static bool write_without_waiting(enum log_level level, const char *text)
+{
+    struct pollfd ready = {output, POLLOUT, 0};
+    if (poll(&ready, 1, 0) < 1 || !(ready.revents & POLLOUT))
+        return false;
+    char line[LINE_BYTES];
+    size_t size = append_escaped(line, write_prefix(line, level), text);
+    line[size++] = '\n';
+    ssize_t written;
+    while ((written = write(output, line, size)) < 0 && errno == EINTR)
+        continue;
+    return written == (ssize_t)size;
+}
+
+static void tell_of_dropped_lines(void)
+{
+    char text[96];
+    snprintf(text, sizeof text, "%zu log lines were dropped, as stderr was not being read",
+             dropped - dropped_and_told);
+    if (write_without_waiting(LEVEL_WARNING, text))
+        dropped_and_told = dropped;
+}
+
+size_t log_dropped_lines(void)
+{
+    pthread_mutex_lock(&lock);
+    size_t count = dropped;
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
 void log_line(enum log_level level, const char *format, ...)
 {
     if (!log_enabled(level))
         return;
-    char text[LINE_BYTES], line[LINE_BYTES];
+    char text[LINE_BYTES];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
 
-    size_t size = append_escaped(line, write_prefix(line, level), text);
-    line[size++] = '\n';
-    while (write(STDERR_FILENO, line, size) < 0 && errno == EINTR)
-        continue;
+    pthread_mutex_lock(&lock);
+    if (output < 0)
+        open_output();
+    if (dropped > dropped_and_told)
+        tell_of_dropped_lines();
+    dropped += !write_without_waiting(level, text);
+    pthread_mutex_unlock(&lock);
 }

@@ -1,4 +1,5 @@
-/* The daemon's log: a line for each call, on stderr, from any thread. */
+/* The daemon's log: a line for each call, on stderr, from any thread. It never waits for a
+ * reader: a line for which there is no room is dropped, and counted. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,6 +16,7 @@ void log_set_level(enum log_level level);
 bool log_enabled(enum log_level level);
 /* Control characters and malformed UTF-8 are escaped, so a user's text cannot forge a line. */
 void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
+size_t log_dropped_lines(void);
 
 #define log_error(...) log_line(LEVEL_ERROR, __VA_ARGS__)
 #define log_warning(...) log_line(LEVEL_WARNING, __VA_ARGS__)

@@ -166,6 +166,9 @@ static void print_counts(const struct metrics *m, struct buffer *out)
     print_heading(out, "cnocrd_reloads_total", "counter", "Reloads of the settings and models.");
     buffer_printf(out, "cnocrd_reloads_total{result=\"ok\"} %llu\n", m->reloads);
     buffer_printf(out, "cnocrd_reloads_total{result=\"failed\"} %llu\n", m->failed_reloads);
+    print_heading(out, "cnocrd_log_lines_dropped_total", "counter",
+                  "Log lines for which stderr had no room.");
+    buffer_printf(out, "cnocrd_log_lines_dropped_total %zu\n", log_dropped_lines());
 
     print_heading(out, REQUEST_METRIC, "histogram",
                   "Time from a request's last byte to its answer, for successful readings.");

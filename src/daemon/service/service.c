@@ -20,6 +20,7 @@ static void install(struct service *service, struct setup *setup)
     const struct settings *settings = &setup->settings;
     log_set_level(settings->log_level);
     queue_set_limits(service->queue, settings->max_queue, settings->queue_timeout);
+    queue_set_work_limit(service->queue, settings->work_timeout);
     pthread_mutex_lock(&service->setup_lock);
     struct setup *old = service->setup;
     service->setup = setup;
@@ -82,6 +83,16 @@ int service_submit(struct service *service, struct job *job, struct error *e)
 void service_expire(struct service *service)
 {
     queue_expire(service->queue);
+}
+
+void service_abandon(struct service *service, struct job *job)
+{
+    queue_abandon(service->queue, job);
+}
+
+void service_close_at(struct service *service, double time)
+{
+    queue_close_at(service->queue, time);
 }
 
 double service_longest_part(struct service *service)

@@ -29,6 +29,8 @@ void service_reload(struct service *service, struct setup *setup);
 /* These are ocr/queue.h's. */
 int service_submit(struct service *service, struct job *job, struct error *e);
 void service_expire(struct service *service);
+void service_abandon(struct service *service, struct job *job);
+void service_close_at(struct service *service, double time);
 void service_drain(struct service *service);
 void service_wait(struct service *service);
 /* For how many seconds the part that has run longest has been running. */

@@ -83,6 +83,8 @@ const struct option_spec settings_table[] = {
     {TIMEOUT(request_timeout), .preset = "10s",
      .help = "The time that a client has to send a whole request, and again to take the reply."},
     {TIMEOUT(queue_timeout), .preset = "10s", .help = "How long a request may wait for a worker."},
+    {TIMEOUT(work_timeout), .preset = "30s",
+     .help = "The workers' time on one request, and the most that stopping the daemon takes."},
     {TIMEOUT(idle_timeout), .preset = "60s",
      .help = "How long a connection stays open between requests."},
     {TIMEOUT(stuck_timeout), .preset = "300s",

@@ -21,7 +21,7 @@ struct settings {
     struct ocr_limits limits;
     size_t max_body, max_in_flight;
     int max_items, max_queue, max_connections;
-    double request_timeout, queue_timeout, idle_timeout, stuck_timeout;
+    double request_timeout, queue_timeout, work_timeout, idle_timeout, stuck_timeout;
 
     enum log_level log_level, request_log_level;
     bool log_text;
