@@ -69,6 +69,7 @@ libcore_a_SOURCES = \
 	src/codec/unfilter.c src/codec/unfilter.h \
 	src/codec/webp.c \
 	src/crop/crop.c src/crop/crop.h \
+	src/crop/warp.c src/crop/warp.h \
 	src/image/blobs.c src/image/blobs.h \
 	src/image/image.c src/image/image.h \
 	src/image/letters.c src/image/letters.h \
@@ -85,6 +86,9 @@ libcore_a_SOURCES = \
 	src/ink/panels.c src/ink/panels.h \
 	src/ink/shades.c src/ink/shades.h \
 	src/ink/straighten.c src/ink/straighten.h \
+	src/locate/dbnet.c src/locate/dbnet.h \
+	src/locate/dbnet_boxes.c src/locate/dbnet_boxes.h \
+	src/locate/dbnet_scale.c src/locate/dbnet_scale.h \
 	src/locate/locators.h \
 	src/locate/regions.c src/locate/regions.h \
 	src/locate/scene.c src/locate/scene.h \
@@ -180,6 +184,7 @@ check_PROGRAMS += \
 	tests/unit/bodies \
 	tests/unit/choices \
 	tests/unit/cpus \
+	tests/unit/dbnet \
 	tests/unit/decoder \
 	tests/unit/find \
 	tests/unit/image_files \
