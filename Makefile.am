@@ -96,11 +96,14 @@ libcore_a_SOURCES = \
 	src/locate/upstream.c \
 	src/locate/whole.c \
 	src/model/catalog.c src/model/catalog.h \
+	src/model/dictionary.c src/model/dictionary.h \
+	src/model/family.c src/model/family.h \
 	src/model/frames.c src/model/frames.h \
 	src/model/labels.c src/model/labels.h \
 	src/model/loader.c src/model/loader.h \
 	src/model/lookalike.c src/model/lookalike.h \
 	src/model/model.c src/model/model.h \
+	src/model/places.c src/model/places.h \
 	src/model/probe.c src/model/probe.h \
 	src/model/shared.c src/model/shared.h \
 	src/model/spec.c src/model/spec.h \

@@ -37,14 +37,16 @@ static void print_catalog(const struct catalog *catalog)
         name_width = MAX(name_width, (int)strlen(printable(catalog->models[i]->name).text));
         folder_width = MAX(folder_width, (int)strlen(printable(catalog->models[i]->folder).text));
     }
-    printf("%-*s  %-8s  %-*s  %7s  %9s\n", name_width, "NAME", "ORIGIN", folder_width, "FOLDER",
-           "CLASSES", "SIZE");
+    printf("%-*s  %-8s  %-*s  %7s  %9s  %s\n", name_width, "NAME", "ORIGIN", folder_width, "FOLDER",
+           "CLASSES", "SIZE", "KIND");
     for (size_t i = 0; i < catalog->count; i++) {
         const struct model *model = catalog->models[i];
-        printf("%-*s  %-8s  %-*s  %7d  %5.1f MiB\n", name_width, printable(model->name).text,
+        printf("%-*s  %-8s  %-*s  %7d  %5.1f MiB  %s\n", name_width, printable(model->name).text,
                model->origin, folder_width, printable(model->folder).text, model->labels->classes,
-               (double)network_bytes(model->network) / MIB);
+               (double)network_bytes(model->network) / MIB, model_kind_names[model->spec.kind]);
     }
+    for (size_t i = 0; i < catalog->reasons.count; i++)
+        fprintf(stderr, PACKAGE_NAME ": passed over: %s\n", catalog->reasons.items[i]);
 }
 
 static int run_models(int argc, char **argv, struct error *e);

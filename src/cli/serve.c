@@ -146,6 +146,8 @@ static void describe_setup(const struct daemon *d, enum log_level level)
         const struct model *model = setup->catalog.models[i];
         log_line(level, "model %s (%s) from %s", model->name, model->origin, model->folder);
     }
+    for (size_t i = 0; i < setup->catalog.reasons.count; i++)
+        log_warning("passed over: %s", setup->catalog.reasons.items[i]);
     if (!setup_model(setup, NULL, &e))
         log_warning("requests must name a model, as the default is missing: %s", e.text);
     for (size_t i = 0; i < d->listeners.count && !setup->settings.token; i++)

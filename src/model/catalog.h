@@ -1,5 +1,4 @@
-/* Finds models: in the user's folders, in order, then in the installed ones. The first to hold a
- * name wins. A user's folder that is missing or holds no model is an error. */
+/* The models of all places (model/places.h), by name. The first place to hold a name wins. */
 #pragma once
 
 #include "base/text_list.h"
@@ -8,6 +7,9 @@
 struct catalog {
     struct model **models; /* by name; an alias is a model of its own here */
     size_t count;
+    struct text_list passed_over,
+        reasons; /* the names of loose files that are no models, and why */
+    struct pool pool;
 };
 
 /* Loads and checks every model, or none: on failure `out` is empty. */

@@ -6,10 +6,19 @@
 int frames_raw(const struct network *network, const struct model_spec *spec, struct runner *runner,
                float *line, int columns, struct frames *out, struct error *e)
 {
-    const struct shape line_shape = {4, {1, spec_channel_count(spec), spec->height, columns}};
-    struct tensor input = {DTYPE_FLOAT32, line_shape, line}, output;
-    if (runner_run(runner, network, &input, &output, e) < 0)
+    /* CnOCR 2 takes each line's width as well, and gives its count of frames. */
+    const struct graph *graph = network_graph(network);
+    const enum dtype width_type = graph->values[graph->inputs[graph->input_count - 1]].tensor.type;
+    int32_t width32 = columns;
+    int64_t width64 = columns;
+    const struct tensor inputs[FRAMES_MAX_TENSORS] = {
+        {DTYPE_FLOAT32, {4, {1, spec_channel_count(spec), spec->height, columns}}, line},
+        width_type == DTYPE_INT32 ? (struct tensor){DTYPE_INT32, {1, {1}}, &width32}
+                                  : (struct tensor){DTYPE_INT64, {1, {1}}, &width64}};
+    struct tensor outputs[FRAMES_MAX_TENSORS] = {0};
+    if (runner_run(runner, network, inputs, outputs, e) < 0)
         return -1;
+    const struct tensor output = outputs[0], *length = &outputs[1];
     const struct shape *shape = &output.shape;
     bool fits = shape->rank == 2 || (shape->rank == 3 && MIN(shape->dim[0], shape->dim[1]) == 1);
     if (output.type != DTYPE_FLOAT32 || !fits || shape_elements(shape) == 0)
@@ -18,6 +27,13 @@ int frames_raw(const struct network *network, const struct model_spec *spec, str
     *out = (struct frames){.count = (int)shape_span(shape, 0, shape->rank - 1),
                            .classes = (int)shape->dim[shape->rank - 1],
                            .probabilities = output.data};
+    if (graph->output_count == 1)
+        return 0;
+    bool is_count = (length->type == DTYPE_INT32 || length->type == DTYPE_INT64) &&
+                    shape_elements(&length->shape) == 1;
+    if (!is_count || tensor_integer(length, 0) < 1)
+        return fail(e, ERR_BAD_MODEL, "the second output must be the count of frames");
+    out->count = (int)MIN(out->count, tensor_integer(length, 0));
     return 0;
 }
 

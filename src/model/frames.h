@@ -4,6 +4,8 @@
 #include "model/model.h"
 #include "nn/exec/runner.h"
 
+enum { FRAMES_MAX_TENSORS = 2 }; /* of a recogniser's inputs, and of its outputs */
+
 /* The probabilities of each class, for each frame of a line. The blank is class 0 for any model. */
 struct frames {
     int count, classes;

@@ -132,12 +132,13 @@ static int index_labels(struct labels *labels, struct error *e)
     return labels->lookalikes ? 0 : fail_no_memory(e);
 }
 
+/* And for one more, should a space be added. */
 static int make_room(struct labels *labels, size_t count, struct error *e)
 {
     labels->classes = (int)count + 1;
-    labels->text = pool_alloc(&labels->pool, count + 1, sizeof *labels->text);
-    labels->code = pool_alloc(&labels->pool, count + 1, sizeof *labels->code);
-    labels->by_code = pool_alloc(&labels->pool, count, sizeof *labels->by_code);
+    labels->text = pool_alloc(&labels->pool, count + 2, sizeof *labels->text);
+    labels->code = pool_alloc(&labels->pool, count + 2, sizeof *labels->code);
+    labels->by_code = pool_alloc(&labels->pool, count + 1, sizeof *labels->by_code);
     if (!labels->text || !labels->code || !labels->by_code)
         return fail_no_memory(e);
     labels->text[BLANK] = "";
@@ -201,6 +202,11 @@ int labels_pick(struct labels *out, const struct labels *all, const int *order, 
             return -1;
     }
     return index_labels(out, e);
+}
+
+int labels_add_space(struct labels *labels, struct error *e)
+{
+    return set_label(labels, labels->classes++, " ", 1, e) < 0 ? -1 : index_labels(labels, e);
 }
 
 void labels_free(struct labels *labels)

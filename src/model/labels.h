@@ -31,6 +31,8 @@ int labels_parse(struct labels *labels, const char *text, size_t size, int class
  * for its pool, and is to be freed on failure too. */
 int labels_pick(struct labels *out, const struct labels *all, const int *order, int classes,
                 struct error *e);
+/* Adds a last class, which is a space. */
+int labels_add_space(struct labels *labels, struct error *e);
 void labels_free(struct labels *labels);
 /* The classes whose code points lie from `first` to `last`: a part of `by_code`. A character may
  * have several, since some label files list one twice. */

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "model/dictionary.h"
+#include "model/family.h"
 #include "model/probe.h"
 #include "nn/mxnet/checkpoint.h"
 #include "sys/file.h"
 
-#define LABEL_FILE_MAX_BYTES (16 * MIB)
 #define SPEC_FILE_MAX_BYTES (64 * KIB)
 
 static bool holds(const char *folder, const char *name)
@@ -47,6 +48,11 @@ bool model_folder_has_weights(const char *folder)
            names_network(folder);
 }
 
+bool model_is_loose(const char *path)
+{
+    return path_has_suffix(path, ONNX_SUFFIX) && !holds(path, ".");
+}
+
 static int expect_file(const struct model *model, const char *name, struct error *e)
 {
     if (!name || holds(model->folder, name))
@@ -58,20 +64,14 @@ static int expect_file(const struct model *model, const char *name, struct error
                                   : "");
 }
 
-/* `source` becomes the file or folder that it came from. */
-static int load_network(struct model *model, struct network_store *store, struct path *source,
-                        struct error *e)
+static int open_network(struct model *model, struct network_store *store, const char *source,
+                        bool is_checkpoint, struct error *e)
 {
-    const char *folder = model->folder, *named = model->spec.network;
-    if (expect_file(model, named, e) < 0 || expect_file(model, model->spec.classes, e) < 0)
-        return -1;
-    bool is_checkpoint =
-        !named && !holds(folder, MODEL_FILE) && mxnet_folder_has_checkpoint(folder);
-    *source = path_join(folder, named ? named : MODEL_FILE);
-    if (is_checkpoint)
-        source->text[MIN(strlen(folder), PATH_MAX)] = '\0';
     const size_t stored = store->networks.size;
-    model->shared = store_open(store, source->text, is_checkpoint, e);
+    model->source = pool_strdup(&model->pool, source);
+    if (!model->source)
+        return fail_no_memory(e);
+    model->shared = store_open(store, source, is_checkpoint, e);
     if (!model->shared)
         return -1;
     model->network = model->shared->network;
@@ -79,50 +79,18 @@ static int load_network(struct model *model, struct network_store *store, struct
     return 0;
 }
 
-/* The defaults depend on the network, which model.json names: so this is its second reading. */
-static int settle_spec(struct model *model, struct error *e)
+static void set_defaults(struct model *model, bool by_family)
 {
     /* Folders from before model.json say their margins only through their origin. */
     const char *origin = graph_metadata(network_graph(model->network), "cnocrd.origin");
     bool bundled = origin && strcmp(origin, "bundled") == 0;
     model->origin = bundled ? "bundled" : "external";
     model->spec = spec_default(bundled ? MARGINS_SNUG : MARGINS_ROOMY);
-    return read_spec(model->folder, &model->spec, &model->pool, e);
+    if (by_family)
+        family_defaults(model->network, &model->spec);
 }
 
-/* `classes` is how many there must be, or 0 for any number. */
-static int read_labels(const char *path, int classes, struct labels *out, struct error *e)
-{
-    struct buffer file;
-    if (file_read(path, LABEL_FILE_MAX_BYTES, &file, e) < 0)
-        return -1;
-    int status = labels_parse(out, file.data, file.size, classes, e);
-    buffer_free(&file);
-    if (status == 0 && classes && out->classes != classes)
-        status = fail(e, ERR_BAD_MODEL,
-                      "%d labels, but the network has %d classes, which takes %d labels and the "
-                      "blank; use the label file that it was trained with",
-                      out->classes - 1, classes, classes - 1);
-    return status < 0 ? fail_in(e, "%s", path) : 0;
-}
-
-static int load_labels(struct model *model, int classes, struct error *e)
-{
-    const struct path path = path_join(model->folder, model->spec.labels);
-    if (!model->spec.classes)
-        return read_labels(path.text, classes, &model->own_labels, e);
-    struct labels all = {0}, wanted = {0};
-    int status = read_labels(path_join(model->folder, model->spec.classes).text, classes, &all, e);
-    if (status == 0)
-        status = read_labels(path.text, 0, &wanted, e);
-    if (status == 0 && subset_make(&model->subset, &all, &wanted, &model->own_labels, e) < 0)
-        status = fail_in(e, "%s", path.text);
-    labels_free(&all);
-    labels_free(&wanted);
-    return status;
-}
-
-static int set_names(struct model *model, const char *folder, struct error *e)
+static int name_after_folder(struct model *model, const char *folder, struct error *e)
 {
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
@@ -130,48 +98,82 @@ static int set_names(struct model *model, const char *folder, struct error *e)
     model->folder = pool_strndup(&model->pool, folder, length);
     if (!model->folder)
         return fail_no_memory(e);
-    const char *slash = strrchr(model->folder, '/');
-    model->name = slash ? slash + 1 : model->folder;
+    model->name = path_last_part(model->folder);
     char real[PATH_MAX];
     if (model->name[strspn(model->name, ".")] == '\0' &&
         file_resolve(folder, real)) /* "." or ".." */
-        model->name = pool_strdup(&model->pool, strrchr(real, '/') + 1);
+        model->name = pool_strdup(&model->pool, path_last_part(real));
     return model->name ? 0 : fail_no_memory(e);
 }
 
-static int load(struct model *model, struct network_store *store, struct error *e)
+/* The defaults depend on the network, which model.json names; so that is read twice. */
+static int open_folder(struct model *model, struct network_store *store, const char *path,
+                       struct error *e)
 {
-    struct path source;
-    model->labels = &model->own_labels;
-    model->spec = spec_default(MARGINS_ROOMY);
-    if (read_spec(model->folder, &model->spec, &model->pool, e) < 0 ||
-        load_network(model, store, &source, e) < 0 || settle_spec(model, e) < 0)
+    struct model_spec given = spec_default(MARGINS_ROOMY);
+    given.channels = CHANNELS_UNSAID;
+    if (name_after_folder(model, path, e) < 0 ||
+        read_spec(model->folder, &given, &model->pool, e) < 0 ||
+        expect_file(model, given.network, e) < 0 || expect_file(model, given.classes, e) < 0)
         return -1;
-    if (model->spec.kind == KIND_DETECTOR)
-        return probe_detector(model->network, &model->spec, e) < 0 ? fail_in(e, "%s", source.text)
-                                                                   : 0;
-    if (probe_recogniser(model->shared, &model->spec, e) < 0)
-        return fail_in(e, "%s", source.text);
+    const char *folder = model->folder;
+    bool is_checkpoint =
+        !given.network && !holds(folder, MODEL_FILE) && mxnet_folder_has_checkpoint(folder);
+    const struct path file = path_join(folder, given.network ? given.network : MODEL_FILE);
+    if (open_network(model, store, is_checkpoint ? folder : file.text, is_checkpoint, e) < 0)
+        return -1;
+    set_defaults(model, given.channels == CHANNELS_UNSAID);
+    return read_spec(folder, &model->spec, &model->pool, e);
+}
+
+static int open_loose(struct model *model, struct network_store *store, const char *path,
+                      struct error *e)
+{
+    const char *name = path_last_part(path);
+    const size_t before = name - path;
+    model->name = pool_strndup(&model->pool, name, strlen(name) - strlen(ONNX_SUFFIX));
+    model->folder = before ? pool_strndup(&model->pool, path, MAX(before - 1, 1)) : ".";
+    if (!model->name || !model->folder)
+        return fail_no_memory(e);
+    if (open_network(model, store, path, false, e) < 0)
+        return -1;
+    set_defaults(model, true);
+    return 0;
+}
+
+static int load(struct model *model, struct network_store *store, const char *path, struct error *e)
+{
+    const bool is_loose = model_is_loose(path);
+    model->labels = &model->own_labels;
+    if ((is_loose ? open_loose : open_folder)(model, store, path, e) < 0)
+        return -1;
+    const bool is_detector = model->spec.kind == KIND_DETECTOR;
+    if (is_detector ? probe_detector(model->network, &model->spec, e) < 0
+                    : probe_recogniser(model->shared, &model->spec, e) < 0)
+        return fail_in(e, "%s%s", model->source,
+                       is_loose ? " is neither a recogniser nor a detector" : "");
+    if (is_detector)
+        return 0;
     const struct line_facts *facts = &model->shared->facts;
     model->min_columns = facts->min_columns;
     model->stride = facts->stride;
     model->needs_softmax = facts->needs_softmax;
-    return load_labels(model, facts->classes, e);
+    return dictionary_load(model, is_loose, facts->classes, e);
 }
 
-struct model *model_load_from(struct network_store *store, const char *folder, struct error *e)
+struct model *model_load_from(struct network_store *store, const char *path, struct error *e)
 {
     struct model *model = model_new(e);
-    if (model && set_names(model, folder, e) == 0 && load(model, store, e) == 0)
+    if (model && load(model, store, path, e) == 0)
         return model;
     model_release(model);
     return NULL;
 }
 
-struct model *model_load(const char *folder, const struct network_options *options, struct error *e)
+struct model *model_load(const char *path, const struct network_options *options, struct error *e)
 {
     struct network_store store = {.options = options};
-    struct model *model = model_load_from(&store, folder, e);
+    struct model *model = model_load_from(&store, path, e);
     store_free(&store);
     return model;
 }

@@ -20,6 +20,7 @@ struct model *model_alias(struct model *model, const char *name, struct error *e
     alias->alias_of = model_retain(model);
     alias->name = pool_strdup(&alias->pool, name);
     alias->folder = model->folder;
+    alias->source = model->source;
     alias->origin = model->origin;
     alias->labels = model->labels;
     alias->spec = model->spec;

@@ -8,6 +8,7 @@
 
 struct model {
     const char *name, *folder;
+    const char *source; /* its network's file, or its checkpoint's folder */
     const char *origin; /* "bundled" or "external": for people, and never for a decision */
     struct model_spec spec;
     const struct labels *labels; /* a detector's have no classes */

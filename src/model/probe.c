@@ -10,8 +10,10 @@ enum { PROBE_COLUMNS = 64, PROBE_ROWS = 32 };
 static int check_signature(const struct graph *graph, const struct model_spec *spec,
                            struct error *e)
 {
-    if (graph->input_count != 1 || graph->output_count != 1)
-        return fail(e, ERR_BAD_MODEL, "%zu inputs and %zu outputs; a recogniser has one of each",
+    if (MIN(graph->input_count, graph->output_count) == 0 ||
+        MAX(graph->input_count, graph->output_count) > FRAMES_MAX_TENSORS)
+        return fail(e, ERR_BAD_MODEL,
+                    "%zu inputs and %zu outputs; a recogniser has one of each, or a length as well",
                     graph->input_count, graph->output_count);
     const struct shape *shape = &graph->values[graph->inputs[0]].tensor.shape;
     const int64_t wanted[] = {1, spec_channel_count(spec), spec->height, -1};
@@ -138,4 +140,17 @@ int probe_detector(const struct network *network, const struct model_spec *spec,
     runner_free(runner);
     free(picture.data);
     return status;
+}
+
+int probe_output_rank(const struct network *network)
+{
+    const struct shape shape = {4, {1, 3, PROBE_ROWS, PROBE_COLUMNS}};
+    struct tensor picture = {DTYPE_FLOAT32, shape, stripes(shape_elements(&shape))}, output;
+    struct runner *runner = runner_new();
+    struct error ignored;
+    bool ran = runner && picture.data && network_graph(network)->output_count == 1 &&
+               runner_run(runner, network, &picture, &output, &ignored) == 0;
+    runner_free(runner);
+    free(picture.data);
+    return ran ? output.shape.rank : -1;
 }

@@ -40,7 +40,7 @@ static const struct option_spec spec_table[] = {
     {FIELD(network), .type = &option_text, .max = 1024},
     {FIELD(classes), .type = &option_text, .max = 1024},
     {FIELD(output), .type = &option_word, .words = detector_output_names},
-    {FIELD(height), .type = &option_int, .min = 8, .max = SPEC_MAX_HEIGHT},
+    {FIELD(height), .type = &option_int, .min = SPEC_MIN_HEIGHT, .max = SPEC_MAX_HEIGHT},
     {FIELD(channels), .type = &option_word, .words = OPTION_WORDS("grey", "rgb", "bgr")},
     {FIELD(mean), .type = &by_channel, .min = -1, .max = 1},
     {FIELD(std), .type = &by_channel, .min = 0.001, .max = 10},

@@ -7,7 +7,7 @@
 #define SPEC_FILE "model.json"
 #define MODEL_LABEL_FILE "label_cn.txt"
 
-enum { SPEC_MAX_HEIGHT = 128, SPEC_MAX_CHANNELS = 3 };
+enum { SPEC_MIN_HEIGHT = 8, SPEC_MAX_HEIGHT = 128, SPEC_MAX_CHANNELS = 3 };
 
 /* The paper that a model expects around a line. */
 struct margins {
@@ -23,11 +23,17 @@ struct model_spec {
     const char *network, *classes;
     enum detector_output { OUTPUT_DBNET, OUTPUT_BANDS } output;
     int height;
-    enum channel_order { CHANNELS_GREY, CHANNELS_RGB, CHANNELS_BGR } channels;
+    enum channel_order {
+        CHANNELS_UNSAID = -1 /* only while loading */,
+        CHANNELS_GREY,
+        CHANNELS_RGB,
+        CHANNELS_BGR
+    } channels;
     /* An input is (sample / 255 - mean) / std. They are in the order of the model's channels. */
     float mean[SPEC_MAX_CHANNELS], std[SPEC_MAX_CHANNELS];
     enum blank_place { BLANK_FIRST, BLANK_LAST } blank;
     const char *labels; /* a file in the model's folder */
+    bool may_add_space; /* as PP-OCR does, if the labels are one short */
     struct margins margins;
     bool dark_on_white;
     bool stretch;      /* a crop's grey is stretched to fill 0 to 1 */

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -128,4 +129,17 @@ struct path path_join(const char *folder, const char *name)
     const char *slash = length > 0 && folder[length - 1] == '/' ? "" : "/";
     snprintf(path.text, sizeof path.text, "%s%s%s", folder, slash, name);
     return path;
+}
+
+const char *path_last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool path_has_suffix(const char *path, const char *suffix)
+{
+    const char *name = path_last_part(path);
+    const size_t length = strlen(name), ending = strlen(suffix);
+    return length > ending && strcasecmp(name + length - ending, suffix) == 0;
 }

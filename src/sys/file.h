@@ -26,3 +26,7 @@ struct path {
     char text[PATH_MAX + 1];
 };
 struct path path_join(const char *folder, const char *name);
+/* What follows the last separator. */
+const char *path_last_part(const char *path);
+/* In any letter case, and with something before it. */
+bool path_has_suffix(const char *path, const char *suffix);

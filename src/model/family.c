@@ -1,0 +1,44 @@
+#include "model/family.h"
+
+#include "model/probe.h"
+
+enum { PPOCR_HEIGHT = 48 };
+#define MARGINS_PPOCR ((struct margins){70, 25})
+
+static const struct shape *declared(const struct graph *graph, int value)
+{
+    return &graph->values[value].tensor.shape;
+}
+
+static void as_ppocr(struct model_spec *spec)
+{
+    spec->channels = CHANNELS_BGR;
+    for (int c = 0; c < SPEC_MAX_CHANNELS; c++)
+        spec->mean[c] = spec->std[c] = 0.5F;
+    spec->dark_on_white = false;
+}
+
+void family_defaults(const struct network *network, struct model_spec *spec)
+{
+    const struct graph *graph = network_graph(network);
+    if (graph->input_count == 0 || graph->output_count == 0)
+        return;
+    const struct shape *input = declared(graph, graph->inputs[0]);
+    if (graph->input_count == 2)
+        spec->blank = BLANK_LAST;
+    if (graph->input_count != 1 || input->rank != 4 || input->dim[1] != 3)
+        return;
+    as_ppocr(spec);
+    const bool has_height = input->dim[2] >= SPEC_MIN_HEIGHT && input->dim[2] <= SPEC_MAX_HEIGHT;
+    const int height = has_height ? (int)input->dim[2] : PPOCR_HEIGHT;
+    int rank = declared(graph, graph->outputs[0])->rank;
+    if (rank < 0)
+        rank = probe_output_rank(network);
+    if (rank == 4) {
+        spec->kind = KIND_DETECTOR;
+    } else {
+        spec->height = height;
+        spec->margins = MARGINS_PPOCR;
+        spec->may_add_space = true;
+    }
+}
