@@ -1,5 +1,5 @@
-/* Every PNG has its chunks, checksums and inflated size checked here. The kinds that screenshots
- * come in are then unfiltered where they lie; stb_image expands the others. */
+/* Every PNG has its chunks, checksums and inflated size checked here. Those of whole bytes a
+ * sample are then unfiltered where they lie; stb_image expands palettes, bits and colour keys. */
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,18 +124,35 @@ static size_t filtered_size(const struct png *png, size_t width, size_t height)
     return width ? height * (1 + divide_up(width * png->samples * png->depth, 8)) : 0;
 }
 
+/* The pixels that are stored together: all of them, or one of an interlaced file's seven grids. */
+struct png_pass {
+    int x, y, x_step, y_step;
+    int width, height; /* both 0 if it has no pixels */
+};
+
+static size_t pass_count(const struct png *png)
+{
+    return png->interlaced ? 7 : 1;
+}
+
+static struct png_pass pass_at(const struct png *png, size_t index)
+{
+    static const int grids[][4] = {{0, 0, 1, 1}, {0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8},
+                                   {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+    const int *grid = grids[png->interlaced + index];
+    struct png_pass p = {grid[0], grid[1], grid[2], grid[3], 0, 0};
+    if (p.x < png->width && p.y < png->height) {
+        p.width = (int)divide_up(png->width - p.x, p.x_step);
+        p.height = (int)divide_up(png->height - p.y, p.y_step);
+    }
+    return p;
+}
+
 static size_t inflated_size(const struct png *png)
 {
-    static const struct interlace_pass {
-        int x, y, x_step, y_step;
-    } passes[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
-                  {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
-    if (!png->interlaced)
-        return filtered_size(png, png->width, png->height);
     size_t size = 0;
-    for (const struct interlace_pass *p = passes; p < passes + COUNT_OF(passes); p++)
-        size += filtered_size(png, divide_up(MAX(png->width - p->x, 0), p->x_step),
-                              divide_up(MAX(png->height - p->y, 0), p->y_step));
+    for (size_t i = 0; i < pass_count(png); i++)
+        size += filtered_size(png, pass_at(png, i).width, pass_at(png, i).height);
     return size;
 }
 
@@ -159,19 +176,67 @@ static int inflate_rows(const struct image_file *f, const struct png *png, struc
     return 0;
 }
 
+/* Filters predict each byte from its own kind, so the low bytes can go before they are undone. */
+static void keep_high_bytes(struct png *png, struct image *rows)
+{
+    uint8_t *to = rows->memory;
+    const uint8_t *from = to;
+    for (size_t i = 0; i < pass_count(png); i++) {
+        const struct png_pass pass = pass_at(png, i);
+        for (int y = 0; y < pass.height; y++) {
+            *to++ = *from++;
+            for (size_t n = (size_t)pass.width * png->samples; n > 0; n--, from += 2)
+                *to++ = *from;
+        }
+    }
+    png->depth = 8;
+    void *smaller = realloc(rows->memory, inflated_size(png) + UNFILTER_OVERREAD);
+    if (smaller)
+        rows->memory = smaller;
+}
+
+static struct image view_of_pass(const struct png *png, struct png_pass pass, uint8_t *filtered)
+{
+    return (struct image){.pixels = filtered + 1,
+                          .width = pass.width,
+                          .height = pass.height,
+                          .channels = png->samples,
+                          .stride = filtered_size(png, pass.width, 1)};
+}
+
+#define fail_filter(e, f) fail_damaged(e, f, "a row has an unknown filter")
+
 static int unfilter_in_place(const struct image_file *f, const struct png *png, struct image *out,
                              struct error *e)
 {
-    *out = (struct image){.pixels = (uint8_t *)out->memory + 1,
-                          .width = png->width,
-                          .height = png->height,
-                          .channels = png->samples,
-                          .stride = filtered_size(png, png->width, 1),
-                          .memory = out->memory};
+    void *memory = out->memory;
+    *out = view_of_pass(png, pass_at(png, 0), memory);
+    out->memory = memory;
     struct box wanted = image_box(out);
     if (f->wanted && f->orientation == EXIF_UPRIGHT)
         wanted = box_intersection(wanted, *f->wanted);
-    return unfilter(out, wanted) ? 0 : fail_damaged(e, f, "a row has an unknown filter");
+    return unfilter(out, wanted) ? 0 : fail_filter(e, f);
+}
+
+static int deinterlace(const struct image_file *f, const struct png *png, uint8_t *filtered,
+                       struct image *out, struct error *e)
+{
+    if (image_new(out, png->width, png->height, png->samples, e) < 0)
+        return -1;
+    const size_t samples = png->samples;
+    for (size_t i = 0; i < pass_count(png); i++) {
+        const struct png_pass pass = pass_at(png, i);
+        const struct image part = view_of_pass(png, pass, filtered);
+        if (!unfilter(&part, image_box(&part)))
+            return fail_filter(e, f);
+        for (int y = 0; y < pass.height; y++)
+            for (size_t x = 0; x < (size_t)pass.width; x++)
+                memcpy(image_row(out, pass.y + y * pass.y_step) +
+                           (pass.x + x * pass.x_step) * samples,
+                       image_row(&part, y) + x * samples, samples);
+        filtered += filtered_size(png, pass.width, pass.height);
+    }
+    return 0;
 }
 
 static void append_chunk(struct buffer *file, const char *name, struct png_span chunk)
@@ -209,15 +274,24 @@ static int expand_with_stb(const struct image_file *f, const struct png *png, st
     return status;
 }
 
-static int decode_chunks(const struct image_file *f, const struct png *png, struct image *out,
+static int decode_chunks(const struct image_file *f, struct png *png, struct image *out,
                          struct error *e)
 {
     if (inflate_rows(f, png, out, e) < 0)
         return -1;
-    if (png->depth == 8 && png->type != TYPE_PALETTE && !png->interlaced && !png->transparency.size)
+    if (png->depth < 8 || png->type == TYPE_PALETTE || png->transparency.size) {
+        image_free(out);
+        return expand_with_stb(f, png, out, e);
+    }
+    if (png->depth == 16)
+        keep_high_bytes(png, out);
+    if (!png->interlaced)
         return unfilter_in_place(f, png, out, e);
-    image_free(out);
-    return expand_with_stb(f, png, out, e);
+    uint8_t *filtered = out->memory;
+    *out = (struct image){0};
+    int status = deinterlace(f, png, filtered, out, e);
+    free(filtered);
+    return status;
 }
 
 int decode_png(struct image_file *f, struct image *out, struct error *e)
