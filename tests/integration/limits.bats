@@ -49,7 +49,8 @@ load raw
 
 @test "a request that keeps trickling in gets a 408" {
     start_daemon --request-timeout 300ms
-    for opening in 'POST /ocr HTTP/1.1\r\nContent-Length: 9999\r\n\r\n' 'GET / HTTP/1.1\r\nX: '; do
+    for opening in 'POST /ocr HTTP/1.1\r\nHost: test\r\nContent-Length: 9999\r\n\r\n' \
+        'GET / HTTP/1.1\r\nX: '; do
         connect
         printf '%b' "$opening" >&5
         (while printf x >&5; do sleep 0.05; done) 2>/dev/null 3>&- &
