@@ -43,6 +43,7 @@ if PROGRAM
 bin_PROGRAMS = cnocrd
 cnocrd_LDADD = $(OCR_LIBS)
 cnocrd_SOURCES = \
+	src/cli/annotate.c src/cli/annotate.h \
 	src/cli/bench.c \
 	src/cli/command.h \
 	src/cli/convert.c \

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "cli/annotate.h"
 #include "cli/args.h"
 #include "cli/models.h"
 #include "model/catalog.h"
@@ -26,6 +27,7 @@ struct read_flags {
     enum ocr_format format;
     bool names;
     int workers;
+    const char *draw;
 };
 
 #define FIELD(name) OPTION_FIELD(struct read_flags, name)
@@ -34,6 +36,8 @@ static const struct option_spec flag_table[] = {
      .help = "The text alone, or a line of JSON for each file."},
     {FIELD(names), .type = &option_bool, .flag = 'H',
      .help = "Starts each line of text with its file's name and a tab."},
+    {FIELD(draw), .type = &option_path, .value_name = "FILE.png",
+     .help = "Writes the picture with a box around each result and each found text."},
     {FIELD(workers), .type = &option_int, .max = MAX_WORKERS, .preset = "0", .flag = 'j',
      .help = "Threads that read files. 0 is one for each CPU that the process may use."},
     {0},
@@ -80,6 +84,18 @@ static void put_text(struct buffer *out, const char *text, const char *name)
     } while (*text++);
 }
 
+/* With --find, the places stand in for the text. */
+static void put_answer(struct buffer *out, const struct ocr_result *result, const char *name)
+{
+    if (!result->found)
+        put_text(out, result->text, name);
+    for (size_t i = 0; result->found && i < result->found_count; i++) {
+        const struct ocr_found *f = &result->found[i];
+        buffer_printf(out, "%s%s%d %d\t%s\n", name ? name : "", name ? "\t" : "",
+                      (f->x1 + f->x2) / 2, (f->y1 + f->y2) / 2, printable(f->query).text);
+    }
+}
+
 static void hide_progress(struct read_command *r)
 {
     if (r->progress_visible)
@@ -108,7 +124,7 @@ static void print_item(struct read_command *r, struct batch_item *item, const ch
             reply_result(&out, &item->result, path);
         buffer_puts(&out, "\n");
     } else if (!failed) {
-        put_text(&out, item->result.text, r->flags->names ? printable(path).text : NULL);
+        put_answer(&out, &item->result, r->flags->names ? printable(path).text : NULL);
     }
     failed |= out.failed;
     if (r->progress_visible && (failed || process_is_terminal(stdout)))
@@ -124,6 +140,19 @@ static void print_item(struct read_command *r, struct batch_item *item, const ch
     ocr_result_free(&item->result);
 }
 
+/* Reading has freed the picture, and may have decoded only its area. */
+static int draw(const struct read_command *r, const struct batch_item *item, struct error *e)
+{
+    struct ocr_options whole = *item->options;
+    whole.area.given = false;
+    struct image picture = {0};
+    int status = ocr_decode(item->file, item->file_size, &whole, r->request.limits, &picture, e);
+    if (status == 0)
+        status = annotate_to_file(&picture, &item->result, r->flags->draw, e);
+    image_free(&picture);
+    return status < 0 ? fail_in(e, "--draw") : 0;
+}
+
 /* An answer is kept until those before it are out. */
 static void file_done(struct batch *batch, struct batch_item *item)
 {
@@ -131,6 +160,8 @@ static void file_done(struct batch *batch, struct batch_item *item)
     size_t index = item - batch->items;
     if (item->failure.cause != ERR_NONE && item->file) /* else the error names it already */
         error_prefix(&item->failure, "%s", r->paths[index]);
+    if (item->failure.cause == ERR_NONE && r->flags->draw)
+        draw(r, item, &item->failure);
     buffer_free(&r->files[index].content);
     pthread_mutex_lock(&r->lock);
     r->files[index].done = true;
@@ -208,6 +239,8 @@ static int read_files(struct read_command *r, int count, const struct text_list 
     const char *name = r->request.options->model;
     if (!name)
         name = getenv("CNOCRD_DEFAULT_MODEL");
+    if (r->flags->draw && count > 1)
+        return fail(e, ERR_BAD_OPTION, "--draw writes one picture, but there are %d files", count);
     if (check_stdin(r->paths, count, e) < 0 || print_warnings(r->request.options, e) < 0)
         return -1;
     struct model *model =
