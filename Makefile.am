@@ -145,8 +145,10 @@ libdaemon_a_SOURCES = \
 	src/daemon/http/ocr_routes.c src/daemon/http/ocr_routes.h \
 	src/daemon/http/openapi.c src/daemon/http/openapi.h \
 	src/daemon/http/page.c src/daemon/http/page.h \
+	src/daemon/http/rapidocr_route.c src/daemon/http/rapidocr_route.h \
 	src/daemon/http/routes.c src/daemon/http/routes.h \
 	src/daemon/http/server.c src/daemon/http/server.h \
+	src/daemon/http/umi_routes.c src/daemon/http/umi_routes.h \
 	src/daemon/http/upload.c src/daemon/http/upload.h \
 	src/daemon/http/urlencoded.c src/daemon/http/urlencoded.h \
 	src/daemon/service/address.c src/daemon/service/address.h \

@@ -72,15 +72,22 @@ static void put_match(struct buffer *out, enum ocr_match match,
     buffer_puts(out, "]}");
 }
 
+void reply_corners(struct buffer *out, const struct ocr_line *line)
+{
+    for (int i = 0; i < 4; i++) {
+        struct ocr_point corner = ocr_line_corner(line, i);
+        buffer_printf(out, "%s[%d,%d]", i ? "," : "[", corner.x, corner.y);
+    }
+    buffer_puts(out, "]");
+}
+
 static void put_line(struct buffer *out, const struct ocr_line *line)
 {
     put_string(out, "{\"text\":", line->text);
     put_score(out, ",\"score\":", line->score);
-    for (int i = 0; i < 4; i++) {
-        struct ocr_point corner = ocr_line_corner(line, i);
-        buffer_printf(out, "%s[%d,%d]", i ? "," : ",\"position\":[", corner.x, corner.y);
-    }
-    buffer_printf(out, "],\"row\":%zu,\"chars\":[", line->row);
+    buffer_puts(out, ",\"position\":");
+    reply_corners(out, line);
+    buffer_printf(out, ",\"row\":%zu,\"chars\":[", line->row);
     for (size_t i = 0; i < line->char_count; i++) {
         const struct ocr_char *c = &line->chars[i];
         put_string(out, i ? ",{\"text\":" : "{\"text\":", c->text);

@@ -14,5 +14,7 @@ void reply_error(struct buffer *out, const struct error *error, const char *file
 /* {"name", "kind", "origin", "classes", "bytes", "alias_of"?, "characters"?}. GET /models is
  * {"default": NAME, "models": [...]}, and GET /models/NAME is one with its characters. */
 void reply_model(struct buffer *out, const struct model *model, bool with_characters);
+/* [[x,y], ...], clockwise from the text's top left. */
+void reply_corners(struct buffer *out, const struct ocr_line *line);
 /* A JSON string. Bytes that are not UTF-8 become U+FFFD. */
 void reply_string(struct buffer *out, const char *text);

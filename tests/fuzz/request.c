@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/http/upload.h"
+#include "daemon/http/rapidocr_route.h"
+#include "daemon/http/umi_routes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -52,6 +53,21 @@ static void parse(struct bytes query, const char *type, struct bytes body, bool 
     free(upload.body.data);
 }
 
+static void parse_foreign(struct bytes query, const char *type, struct bytes body,
+                          int parse_call(struct call *, struct error *))
+{
+    struct setup setup = {.settings.limits = ocr_default_limits};
+    struct call call = {.setup = &setup, .upload = {exact_copy(query), type, exact_copy(body)}};
+    struct error e;
+    if (parse_call(&call, &e) == 0)
+        check_within(call.request.outer.image, call.upload.body);
+    else if (error_http_status(e.cause) >= 500)
+        abort();
+    pool_free(&call.request.pool);
+    free(call.upload.query.data);
+    free(call.upload.body.data);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct pool pool = {0};
@@ -60,6 +76,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *type = cut(&rest, '\n', &pool).data;
     parse(query, type, rest, false);
     parse(query, type, rest, true);
+    parse_foreign(query, type, rest, umi_parse);
+    parse_foreign(query, type, rest, rapidocr_parse);
     pool_free(&pool);
     return 0;
 }

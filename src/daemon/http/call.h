@@ -35,6 +35,7 @@ struct call {
     const struct route *route;
 
     struct request request;
+    void *context; /* what else its route keeps for the answer, in the request's pool */
 
     struct response response;
     struct report report; /* a failure in it replaces the response's body */

@@ -52,10 +52,10 @@ static char *skip_space(char *at, const char *end)
     return at;
 }
 
-/* If the string from `start` to `quote` is the key "image", the content of its string value. */
-static char *image_after(const char *start, char *quote, const char *end)
+/* If the string from `start` to `quote` is the key of an image, the content of its string value. */
+static char *image_after(const char *key, const char *start, char *quote, const char *end)
 {
-    if (quote - start != 5 || memcmp(start, "image", 5) != 0)
+    if ((size_t)(quote - start) != strlen(key) || memcmp(start, key, quote - start) != 0)
         return NULL;
     char *colon = skip_space(quote + 1, end);
     char *value = colon < end && *colon == ':' ? skip_space(colon + 1, end) : NULL;
@@ -78,7 +78,7 @@ static int set_images_aside(struct document *d, char *text, char *end, struct bu
     char *copied = text;
     for (char *at = text; at < end && (at = memchr(at, '"', end - at));) {
         char *quote = closing_quote(at + 1, end);
-        char *image = quote < end ? image_after(at + 1, quote, end) : NULL;
+        char *image = quote < end ? image_after(d->image_key, at + 1, quote, end) : NULL;
         if (image) {
             if (copy(rest, copied, image, left, e) < 0)
                 return -1;
@@ -95,10 +95,10 @@ static int set_images_aside(struct document *d, char *text, char *end, struct bu
     return rest->failed || d->images.failed ? fail_no_memory(e) : 0;
 }
 
-int document_parse(struct document *d, char *text, size_t size, struct allowance *left,
-                   struct error *e)
+int document_parse(struct document *d, const char *image_key, char *text, size_t size,
+                   struct allowance *left, struct error *e)
 {
-    *d = (struct document){0};
+    *d = (struct document){.image_key = image_key};
     struct buffer rest = {0};
     json_error_t fault;
     int status = set_images_aside(d, text, text + size, &rest, left, e);
@@ -143,12 +143,13 @@ int document_image(struct document *d, const json_t *value, struct bytes *out, s
     const char *mark = json_string_value(value);
     size_t index = mark && mark[0] == IMAGE_MARK ? strtoul(mark + 1, NULL, 10) : (size_t)-1;
     if (index >= d->images.size / sizeof *out)
-        return fail(e, ERR_BAD_REQUEST, "'image' must be a string: the file's bytes in base64");
+        return fail(e, ERR_BAD_REQUEST, "'%s' must be a string: the file's bytes in base64",
+                    d->image_key);
     struct bytes *text = (struct bytes *)d->images.data + index;
     *out = *text;
     text->size = 0; /* it is about to be overwritten */
     unescape(out);
-    return base64_decode(out->data, &out->size, e) < 0 ? fail_in(e, "'image'") : 0;
+    return base64_decode(out->data, &out->size, e) < 0 ? fail_in(e, "'%s'", d->image_key) : 0;
 }
 
 void document_free(struct document *d)

@@ -19,6 +19,7 @@ struct bytes {
 
 struct document {
     json_t *root;
+    const char *image_key;
     struct buffer images; /* a struct bytes for each string that was set aside */
 };
 
@@ -26,9 +27,9 @@ struct document {
 int allowance_take(struct allowance *left, const char *text, size_t size, struct error *e);
 
 /* The document refers to `text`. Free it even after a failure. */
-int document_parse(struct document *document, char *text, size_t size, struct allowance *left,
-                   struct error *e);
-/* Decodes the value of an "image" key, over its own text. */
+int document_parse(struct document *document, const char *image_key, char *text, size_t size,
+                   struct allowance *left, struct error *e);
+/* Decodes the value of an image's key, over its own text. */
 int document_image(struct document *document, const json_t *value, struct bytes *out,
                    struct error *e);
 void document_free(struct document *document);

@@ -22,21 +22,44 @@ static int start_batch(struct call *call, const struct item *items, size_t count
     return 0;
 }
 
-int ocr_route_prepare(struct job *job, struct error *e)
+static int start_one(struct call *call, struct error *e)
 {
-    struct call *call = (struct call *)job;
-    if (request_parse(&call->request, &call->upload, &call->setup->settings, e) < 0 ||
-        start_batch(call, &call->request.outer, 1, e) < 0)
+    if (start_batch(call, &call->request.outer, 1, e) < 0)
         return -1;
     call->report.model = call->batch.items->model ? call->batch.items->model->name : NULL;
     return 0;
 }
 
+int ocr_route_prepare(struct job *job, struct error *e)
+{
+    struct call *call = (struct call *)job;
+    if (request_parse(&call->request, &call->upload, &call->setup->settings, e) < 0)
+        return -1;
+    return start_one(call, e);
+}
+
+int ocr_route_start_screen(struct call *call, struct error *e)
+{
+    struct ocr_options *options = &call->request.outer.options;
+    if (options->layout == OCR_LAYOUT_UNSET && !options->compat)
+        options->layout = OCR_LAYOUT_SCREEN;
+    return start_one(call, e);
+}
+
+const struct ocr_result *ocr_route_result(const struct call *call, struct error *e)
+{
+    const struct batch_item *item = call->batch.items;
+    if (item->failure.cause == ERR_NONE)
+        return &item->result;
+    *e = item->failure;
+    return NULL;
+}
+
 int ocr_route_answer(struct call *call, struct buffer *out, struct error *e)
 {
     const struct batch_item *item = call->batch.items;
-    if (item->failure.cause != ERR_NONE)
-        return fail(e, item->failure.cause, "%s", item->failure.text);
+    if (!ocr_route_result(call, e))
+        return -1;
     if (item->options->format == OCR_FORMAT_TEXT) {
         call->response.type = "text/plain; charset=utf-8";
         buffer_puts(out, item->result.text);

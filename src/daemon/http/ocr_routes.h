@@ -9,3 +9,8 @@ int ocr_route_answer(struct call *call, struct buffer *out, struct error *e);
 
 int batch_route_prepare(struct job *job, struct error *e);
 int batch_route_answer(struct call *call, struct buffer *out, struct error *e);
+
+/* For other servers' routes: starts the request's one picture, whose layout defaults to screen. */
+int ocr_route_start_screen(struct call *call, struct error *e);
+/* What was read in that picture, or NULL. */
+const struct ocr_result *ocr_route_result(const struct call *call, struct error *e);

@@ -6,6 +6,8 @@
 #include "daemon/http/ocr_routes.h"
 #include "daemon/http/openapi.h"
 #include "daemon/http/page.h"
+#include "daemon/http/rapidocr_route.h"
+#include "daemon/http/umi_routes.h"
 #include "daemon/service/metrics.h"
 #include "ocr/reply.h"
 
@@ -21,6 +23,8 @@ struct route {
     int (*get)(struct call *call, struct buffer *out, struct error *e);
     struct job post;
     int (*answer)(struct call *call, struct buffer *out, struct error *e);
+    /* Optional: writes the call's failure in a form of its own, and returns the status. */
+    int (*refuse)(struct call *call, struct buffer *out);
 };
 
 static int get_health(struct call *call, struct buffer *out, struct error *e)
@@ -88,6 +92,11 @@ static const struct route routes[] = {
      .answer = ocr_route_answer},
     {"/ocr/batch", .type = JSON_TYPE, .post = {.prepare = batch_route_prepare},
      .answer = batch_route_answer},
+    {"/api/ocr", .type = JSON_TYPE, .post = {.prepare = umi_route_prepare},
+     .answer = umi_route_answer, .refuse = umi_route_refuse},
+    {"/api/ocr/get_options", .type = JSON_TYPE, .get = umi_route_options},
+    {"/rapidocr/ocr", .type = JSON_TYPE, .post = {.prepare = rapidocr_route_prepare},
+     .answer = rapidocr_route_answer},
     {"/health", .is_public = true, .type = JSON_TYPE, .get = get_health},
     {"/models", .type = JSON_TYPE, .get = get_models},
     {MODEL_PREFIX, .is_prefix = true, .type = JSON_TYPE, .get = get_model},
@@ -254,12 +263,17 @@ static void add_timing(struct call *call)
     response_add(&call->response, "Server-Timing", call->timing);
 }
 
-static void answer_with_error(struct response *r, const struct error *failure)
+static void answer_with_error(struct call *call)
 {
+    struct response *r = &call->response;
     buffer_free(&r->body);
-    reply_error(&r->body, failure, NULL);
+    if (call->route && call->route->refuse) {
+        r->status = call->route->refuse(call, &r->body);
+    } else {
+        reply_error(&r->body, &call->report.failure, NULL);
+        r->status = error_http_status(call->report.failure.cause);
+    }
     buffer_puts(&r->body, "\n");
-    r->status = error_http_status(failure->cause);
     r->type = JSON_TYPE;
     if (r->status == 401)
         response_add(r, "WWW-Authenticate", "Bearer realm=\"cnocrd\"");
@@ -273,7 +287,7 @@ void route_finish(struct call *call)
     if (r->body.failed)
         error_format(&call->report.failure, ERR_NO_MEMORY, "out of memory");
     if (call->report.failure.cause != ERR_NONE)
-        answer_with_error(r, &call->report.failure);
+        answer_with_error(call);
     r->status = r->status ? r->status : 200;
 
     if (r->status != 204)

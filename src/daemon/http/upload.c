@@ -152,7 +152,7 @@ static int parse_root(struct upload_parser *p, struct document *document, struct
     return 0;
 }
 
-static struct bytes without_bom(struct bytes text)
+struct bytes without_bom(struct bytes text)
 {
     bool has_bom = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0;
     return has_bom ? (struct bytes){text.data + 3, text.size - 3} : text;
@@ -176,7 +176,7 @@ static int parse_json(struct upload_parser *p, struct bytes text, bool only_item
         return fail(e, ERR_BAD_REQUEST, "%s is UTF-16 text; send JSON as UTF-8", what);
     struct document document;
     text = without_bom(text);
-    int status = document_parse(&document, text.data, text.size, &p->allowance, e);
+    int status = document_parse(&document, "image", text.data, text.size, &p->allowance, e);
     if (status < 0)
         error_prefix(e, "%s", what);
     else if (only_items)
@@ -223,7 +223,7 @@ static int add_part(struct upload_parser *p, struct form *form, struct option_ta
     return 0;
 }
 
-static bool has_type(const struct upload *upload, const char *type)
+bool upload_has_type(const struct upload *upload, const char *type)
 {
     return upload->content_type && strncasecmp(upload->content_type, type, strlen(type)) == 0;
 }
@@ -272,8 +272,8 @@ static int parse_form(struct upload_parser *p, const struct upload *upload, stru
     struct form form = {.files = pool_alloc(&r->pool, p->settings->max_items, sizeof *form.files)};
     if (!form.files)
         return fail_no_memory(e);
-    if ((has_type(upload, "multipart/") ? read_multipart(p, upload, &form, e)
-                                        : read_urlencoded(p, upload->body, &form, e)) < 0)
+    if ((upload_has_type(upload, "multipart/") ? read_multipart(p, upload, &form, e)
+                                               : read_urlencoded(p, upload->body, &form, e)) < 0)
         return -1;
     if (form.file_count == 0 && !form.items.data)
         return fail(e, ERR_BAD_REQUEST, "the form has no file; send one in the field 'image'");
@@ -309,18 +309,23 @@ static bool is_json(const struct upload_parser *p, const struct upload *upload)
     while (start < body.size && body.data[start] && strchr(" \t\r\n", body.data[start]))
         start++;
     bool has_brace = start < body.size && body.data[start] == '{';
-    bool labelled = has_type(upload, "application/json");
+    bool labelled = upload_has_type(upload, "application/json");
     if (p->request->outer.options.pixels.width > 0)
         return has_brace && labelled;
     return has_brace || (labelled && starts_as_text(body));
 }
 
-static int parse(struct upload_parser *p, const struct upload *upload, struct error *e)
+static int start(struct upload_parser *p, const struct upload *upload, struct error *e)
 {
     size_t choices = MAX(p->settings->limits.max_choices, ocr_default_limits.max_choices);
     p->allowance = (struct allowance){choices * BYTES_PER_CHOICE, choices * VALUES_PER_CHOICE};
     p->request->outer.options = ocr_default_options;
-    if (parse_query(p, upload, e) < 0)
+    return parse_query(p, upload, e);
+}
+
+static int parse(struct upload_parser *p, const struct upload *upload, struct error *e)
+{
+    if (start(p, upload, e) < 0)
         return -1;
     if (upload->body.size == 0)
         return fail(e, ERR_BAD_REQUEST,
@@ -328,7 +333,7 @@ static int parse(struct upload_parser *p, const struct upload *upload, struct er
     bool is_raw = p->request->outer.options.pixels.width > 0;
     bool is_urlencoded =
         !is_raw && urlencoded_looks_like(upload->body) && starts_as_text(upload->body);
-    if (is_urlencoded || has_type(upload, "multipart/"))
+    if (is_urlencoded || upload_has_type(upload, "multipart/"))
         return parse_form(p, upload, e);
     if (!is_raw && is_wide_text(upload->body))
         return parse_json(p, upload->body, false, e);
@@ -351,4 +356,13 @@ int request_parse_batch(struct request *request, const struct upload *upload,
 {
     struct upload_parser p = {.request = request, .settings = settings, .batch = true};
     return parse(&p, upload, e) < 0 ? -1 : check_item(&p, &request->outer, e);
+}
+
+int request_parse_query(struct request *request, const struct upload *upload,
+                        const struct settings *settings, struct allowance *left, struct error *e)
+{
+    struct upload_parser p = {.request = request, .settings = settings};
+    int status = start(&p, upload, e);
+    *left = p.allowance;
+    return status;
 }

@@ -30,3 +30,10 @@ int request_parse(struct request *request, const struct upload *upload,
 /* A fault within one item is left in that item, and is no failure here. */
 int request_parse_batch(struct request *request, const struct upload *upload,
                         const struct settings *settings, struct error *e);
+
+/* For routes with bodies of their own: the options of `outer`, and what the body may still hold. */
+int request_parse_query(struct request *request, const struct upload *upload,
+                        const struct settings *settings, struct allowance *left, struct error *e);
+/* Whether its content type starts so. */
+bool upload_has_type(const struct upload *upload, const char *type);
+struct bytes without_bom(struct bytes text);

@@ -1,0 +1,260 @@
+#include "daemon/http/umi_routes.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "daemon/http/ocr_routes.h"
+#include "ocr/reply.h"
+#include "sys/clock.h"
+
+enum { UMI_FOUND = 100, UMI_NO_TEXT = 101 };
+
+static const struct language {
+    const char *value, *title, *model;
+    bool is_prefix; /* of a model's name, as PP-OCR's files have them */
+} languages[] = {
+    {"models/config_chinese.txt", "简体中文", "cnocr", false},
+    {"models/config_en.txt", "English", "en", false},
+    {"models/config_chinese_cht(v2).txt", "繁體中文", "tw", false},
+    {"models/config_japan.txt", "日本語", "jp", false},
+    {"models/config_korean.txt", "한국어", "korean", true},
+    {"models/config_cyrillic.txt", "Русский", "cyrillic", true},
+};
+
+struct umi_request {
+    double start;
+    bool as_text;
+    struct ignored_area {
+        double x1, y1, x2, y2;
+    } * ignored;
+    size_t ignored_count;
+};
+
+/* NULL if none is loaded. */
+static const char *model_for(const struct language *language, const struct catalog *catalog)
+{
+    const size_t length = strlen(language->model) + !language->is_prefix;
+    for (size_t i = 0; i < catalog->count; i++)
+        if (catalog->models[i]->spec.kind == KIND_RECOGNISER &&
+            strncmp(catalog->models[i]->name, language->model, length) == 0)
+            return catalog->models[i]->name;
+    return NULL;
+}
+
+static int set_language(struct call *call, const char *name, struct error *e)
+{
+    struct ocr_options *options = &call->request.outer.options;
+    if (!name || options->model) /* one in the URL wins, as a client may offer no other choice */
+        return 0;
+    for (const struct language *l = languages; l < languages + COUNT_OF(languages); l++) {
+        if (strcmp(l->value, name) == 0) {
+            const char *loaded = model_for(l, &call->setup->catalog);
+            name = loaded ? loaded : l->model;
+        }
+    }
+    options->model = pool_strdup(&call->request.pool, name);
+    return options->model ? 0 : fail_no_memory(e);
+}
+
+static int set_ignored(struct umi_request *umi, json_t *areas, struct pool *pool, struct error *e)
+{
+    umi->ignored_count = json_array_size(areas);
+    umi->ignored = pool_alloc(pool, umi->ignored_count + 1, sizeof *umi->ignored);
+    if (!umi->ignored)
+        return fail_no_memory(e);
+    bool is_sound = !areas || json_is_null(areas) || json_is_array(areas);
+    for (size_t i = 0; is_sound && i < umi->ignored_count; i++) {
+        struct ignored_area a = {0};
+        is_sound =
+            json_unpack(json_array_get(areas, i), "[[FF!][FF!]!]", &a.x1, &a.y1, &a.x2, &a.y2) == 0;
+        umi->ignored[i] = (struct ignored_area){MIN(a.x1, a.x2), MIN(a.y1, a.y2), MAX(a.x1, a.x2),
+                                                MAX(a.y1, a.y2)};
+    }
+    return is_sound ? 0
+                    : fail(e, ERR_BAD_OPTION,
+                           "option 'tbpu.ignoreArea' must be a list of [[x1,y1],[x2,y2]]");
+}
+
+static int get_text(json_t *options, const char *key, const char **out, struct error *e)
+{
+    json_t *value = json_object_get(options, key);
+    *out = json_string_value(value);
+    return *out || !value || json_is_null(value)
+               ? 0
+               : fail(e, ERR_BAD_OPTION, "option '%s' must be a string", key);
+}
+
+static int read_document(struct call *call, struct document *document, struct error *e)
+{
+    struct umi_request *umi = call->context;
+    json_t *image = json_object_get(document->root, "base64");
+    json_t *options = json_object_get(document->root, "options");
+    const char *language, *format;
+    if (!image)
+        return fail(e, ERR_BAD_REQUEST, "the JSON has no 'base64': the image file's bytes");
+    if (options && !json_is_null(options) && !json_is_object(options))
+        return fail(e, ERR_BAD_REQUEST, "'options' must be an object");
+    if (document_image(document, image, &call->request.outer.image, e) < 0 ||
+        get_text(options, "ocr.language", &language, e) < 0 ||
+        get_text(options, "data.format", &format, e) < 0 || set_language(call, language, e) < 0)
+        return -1;
+    umi->as_text = format && strcmp(format, "text") == 0;
+    if (format && !umi->as_text && strcmp(format, "dict") != 0)
+        return fail(e, ERR_BAD_OPTION, "option 'data.format' must be dict or text");
+    return set_ignored(umi, json_object_get(options, "tbpu.ignoreArea"), &call->request.pool, e);
+}
+
+int umi_parse(struct call *call, struct error *e)
+{
+    const struct umi_request umi = {.start = clock_seconds()};
+    call->context = pool_copy(&call->request.pool, &umi, sizeof umi);
+    if (!call->context)
+        return fail_no_memory(e);
+    struct allowance left;
+    if (request_parse_query(&call->request, &call->upload, &call->setup->settings, &left, e) < 0)
+        return -1;
+    struct document document;
+    const struct bytes body = without_bom(call->upload.body);
+    int status = document_parse(&document, "base64", body.data, body.size, &left, e);
+    status = status < 0 ? fail_in(e, "the body") : read_document(call, &document, e);
+    document_free(&document);
+    return status;
+}
+
+int umi_route_prepare(struct job *job, struct error *e)
+{
+    struct call *call = (struct call *)job;
+    return umi_parse(call, e) < 0 ? -1 : ocr_route_start_screen(call, e);
+}
+
+/* The index of the first run from `index` on that lies in no ignored area. */
+static size_t next_kept(const struct umi_request *umi, const struct ocr_result *result,
+                        size_t index)
+{
+    for (; index < result->line_count; index++) {
+        const struct ocr_line *line = &result->lines[index];
+        const struct ignored_area *a = umi->ignored, *end = a + umi->ignored_count;
+        while (a < end &&
+               !(line->x1 >= a->x1 && line->y1 >= a->y1 && line->x2 <= a->x2 && line->y2 <= a->y2))
+            a++;
+        if (a == end)
+            break;
+    }
+    return index;
+}
+
+static void put_times(struct buffer *out, const struct umi_request *umi)
+{
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    const double taken = umi ? clock_seconds() - umi->start : 0;
+    buffer_printf(out, ",\"time\":%.6f,\"timestamp\":%.6f", taken,
+                  (double)now.tv_sec + (double)now.tv_nsec * 1e-9 - taken);
+}
+
+static int put_runs(struct buffer *out, const struct umi_request *umi,
+                    const struct ocr_result *result, size_t first, struct error *e)
+{
+    struct buffer text = {0};
+    for (size_t i = first, next; i < result->line_count; i = next) {
+        const struct ocr_line *line = &result->lines[i];
+        next = next_kept(umi, result, i + 1);
+        const char *end =
+            next < result->line_count && result->lines[next].row == line->row ? " " : "\n";
+        if (umi->as_text) {
+            buffer_printf(&text, "%s%s", line->text, end);
+            continue;
+        }
+        buffer_puts(out, i == first ? "[{\"text\":" : ",{\"text\":");
+        reply_string(out, line->text);
+        buffer_printf(out, ",\"score\":%.4f,\"box\":", line->score);
+        reply_corners(out, line);
+        buffer_puts(out, ",\"end\":");
+        reply_string(out, end);
+        buffer_puts(out, next < result->line_count ? "}" : "}]");
+    }
+    const int status = text.failed ? fail_no_memory(e) : 0;
+    if (status == 0 && text.data)
+        reply_string(out, text.data);
+    buffer_free(&text);
+    return status;
+}
+
+int umi_route_answer(struct call *call, struct buffer *out, struct error *e)
+{
+    const struct ocr_result *result = ocr_route_result(call, e);
+    if (!result)
+        return -1;
+    const size_t first = next_kept(call->context, result, 0);
+    const bool has_text = first < result->line_count;
+    buffer_printf(out, "{\"code\":%d,\"data\":", has_text ? UMI_FOUND : UMI_NO_TEXT);
+    if (!has_text)
+        reply_string(out, "no text was found");
+    else if (put_runs(out, call->context, result, first, e) < 0)
+        return -1;
+    put_times(out, call->context);
+    buffer_puts(out, "}\n");
+    return 0;
+}
+
+int umi_route_refuse(struct call *call, struct buffer *out)
+{
+    const struct error *failure = &call->report.failure;
+    const int status = error_http_status(failure->cause);
+    buffer_printf(out, "{\"code\":%d,\"data\":", status);
+    reply_string(out, failure->text);
+    put_times(out, call->context);
+    buffer_printf(out, ",\"error\":{\"code\":\"%s\",\"message\":", error_code(failure->cause));
+    reply_string(out, failure->text);
+    buffer_puts(out, "}}");
+    /* Its clients read a fault in their request from `code`, and take a status for the server's. */
+    return status == 400 || status == 404 || status == 415 || status == 422 ? 200 : status;
+}
+
+static void put_choice(struct buffer *out, const char *value, const char *title, size_t *count)
+{
+    buffer_puts(out, (*count)++ ? ",[" : "[");
+    reply_string(out, value);
+    buffer_puts(out, ",");
+    reply_string(out, title);
+    buffer_puts(out, "]");
+}
+
+#define NO_EFFECT "\"toolTip\":\"Accepted, and has no effect.\""
+
+int umi_route_options(struct call *call, struct buffer *out, struct error *e)
+{
+    (void)e;
+    const struct catalog *catalog = &call->setup->catalog;
+    const char *preset = call->setup->settings.default_model;
+    size_t count = 0;
+    buffer_puts(out, "{\"ocr.language\":{\"title\":\"Language or model\",\"optionsList\":[");
+    for (const struct language *l = languages; l < languages + COUNT_OF(languages); l++) {
+        const char *model = model_for(l, catalog);
+        if (model)
+            put_choice(out, l->value, l->title, &count);
+        if (model && strcmp(model, preset) == 0)
+            preset = l->value;
+    }
+    for (size_t i = 0; i < catalog->count; i++)
+        if (catalog->models[i]->spec.kind == KIND_RECOGNISER)
+            put_choice(out, catalog->models[i]->name, catalog->models[i]->name, &count);
+    buffer_puts(out, "],\"type\":\"enum\",\"default\":");
+    reply_string(out, preset);
+    buffer_puts(
+        out,
+        "},\"ocr.cls\":{\"title\":\"Turn text upright\"," NO_EFFECT
+        ",\"type\":\"boolean\",\"default\":false},"
+        "\"ocr.limit_side_len\":{\"title\":\"Longest side\"," NO_EFFECT
+        ",\"optionsList\":[[960,\"960\"],[2880,\"2880\"],[4320,\"4320\"],[999999,\"No limit\"]],"
+        "\"type\":\"enum\",\"default\":960},"
+        "\"tbpu.parser\":{\"title\":\"Layout\",\"toolTip\":\"Any value gives a line for each "
+        "row.\","
+        "\"optionsList\":[[\"single_line\",\"A line for each row\"]],"
+        "\"type\":\"enum\",\"default\":\"single_line\"},"
+        "\"tbpu.ignoreArea\":{\"title\":\"Ignored areas\",\"toolTip\":\"A list of "
+        "[[x1,y1],[x2,y2]]. Text wholly inside one is dropped.\",\"type\":\"var\",\"default\":[]},"
+        "\"data.format\":{\"title\":\"Form of data\",\"optionsList\":[[\"dict\",\"Runs with their "
+        "boxes\"],[\"text\",\"Plain text\"]],\"type\":\"enum\",\"default\":\"dict\"}}\n");
+    return 0;
+}
