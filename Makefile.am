@@ -27,6 +27,7 @@ libbase_a_SOURCES = \
 	src/base/stop.h \
 	src/base/text_list.c src/base/text_list.h \
 	src/base/utf8.c src/base/utf8.h \
+	src/sys/cgroup.c src/sys/cgroup.h \
 	src/sys/clock.c src/sys/clock.h \
 	src/sys/cpus.c src/sys/cpus.h \
 	src/sys/file.c src/sys/file.h \

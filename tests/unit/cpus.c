@@ -1,4 +1,4 @@
-/* CPU quotas, in a made-up tree of cgroups. */
+/* Limits on CPUs and memory, in a made-up tree of cgroups. */
 #include <ftw.h>
 #include <math.h>
 #include <setjmp.h>
@@ -11,7 +11,7 @@
 #include <cmocka.h>
 #undef fail
 
-#include "sys/cpus.h"
+#include "sys/cgroup.h"
 #include "sys/file.h"
 
 static char mount[] = "/tmp/cnocrd-cgroups-XXXXXX";
@@ -31,11 +31,11 @@ static void the_tightest_ancestor_decides(void **state)
 {
     (void)state;
     put("a/b", "cpu.max", "max 100000\n");
-    assert_true(isinf(cpus_quota("0::/a/b\n", mount)));
+    assert_true(isinf(cgroup_limit(CGROUP_CPUS, "0::/a/b\n", mount)));
     put("a", "cpu.max", "150000 100000\n");
     put("", "cpu.max", "400000 100000\n");
-    assert_true(cpus_quota("0::/a/b\n", mount) == 1.5);
-    assert_true(cpus_quota("0::/\n", mount) == 4);
+    assert_true(cgroup_limit(CGROUP_CPUS, "0::/a/b\n", mount) == 1.5);
+    assert_true(cgroup_limit(CGROUP_CPUS, "0::/\n", mount) == 4);
 }
 
 static void version_1_counts_only_its_cpu_controller(void **state)
@@ -45,8 +45,19 @@ static void version_1_counts_only_its_cpu_controller(void **state)
     put("cpu", "cpu.cfs_period_us", "100000\n");
     put("cpu/a", "cpu.cfs_quota_us", "25000\n");
     put("cpu/a", "cpu.cfs_period_us", "50000\n");
-    assert_true(cpus_quota("5:memory:/b\n4:cpu,cpuacct:/a\n", mount) == 0.5);
-    assert_true(isinf(cpus_quota("5:cpuset:/a\n4:cpu:/\nnonsense", mount)));
+    assert_true(cgroup_limit(CGROUP_CPUS, "5:memory:/b\n4:cpu,cpuacct:/a\n", mount) == 0.5);
+    assert_true(isinf(cgroup_limit(CGROUP_CPUS, "5:cpuset:/a\n4:cpu:/\nnonsense", mount)));
+}
+
+static void memory_has_its_own_files(void **state)
+{
+    (void)state;
+    put("m/n", "memory.max", "max\n");
+    assert_true(isinf(cgroup_limit(CGROUP_BYTES, "0::/m/n\n", mount)));
+    put("m", "memory.max", "8589934592\n");
+    assert_true(cgroup_limit(CGROUP_BYTES, "0::/m/n\n", mount) == 0x1p33);
+    put("memory/b", "memory.limit_in_bytes", "4096\n");
+    assert_true(cgroup_limit(CGROUP_BYTES, "5:memory:/b\n4:cpu:/m\n", mount) == 4096);
 }
 
 static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *where)
@@ -60,6 +71,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_ancestor_decides),
         cmocka_unit_test(version_1_counts_only_its_cpu_controller),
+        cmocka_unit_test(memory_has_its_own_files),
     };
     if (!mkdtemp(mount))
         return 1;

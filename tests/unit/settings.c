@@ -1,4 +1,5 @@
 /* Config files and variables. */
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -9,7 +10,7 @@
 #undef fail
 
 #include "daemon/service/address.h"
-#include "daemon/service/settings.h"
+#include "daemon/service/setup.h"
 
 static struct settings settings;
 static struct error e;
@@ -125,6 +126,23 @@ static void addresses_have_four_forms(void **state)
         assert_int_equal(address_parse(bad[i], &a, &e), -1);
 }
 
+static int workers_for(const char *config, int cpus, double bytes)
+{
+    assert_int_equal(parse(config), 0);
+    return setup_workers(&(struct setup){.settings = settings}, cpus, bytes);
+}
+
+static void many_workers_start_only_if_memory_holds_them(void **state)
+{
+    (void)state;
+    assert_int_equal(workers_for("", 64, INFINITY), 64);
+    assert_int_equal(workers_for("", 64, 0x1p33), 10);
+    assert_int_equal(workers_for("max_pixels = 4000000", 64, 0x1p33), 64);
+    assert_int_equal(workers_for("workers = 40", 64, 0x1p33), 40);
+    assert_int_equal(workers_for("", 64, 1e8), 8);
+    assert_int_equal(workers_for("", 2, 1e8), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +152,7 @@ int main(void)
         cmocka_unit_test(a_long_line_is_never_cut_short),
         cmocka_unit_test(variables_replace_lists_and_split_them),
         cmocka_unit_test(addresses_have_four_forms),
+        cmocka_unit_test(many_workers_start_only_if_memory_holds_them),
     };
     return cmocka_run_group_tests(tests, NULL, reset);
 }

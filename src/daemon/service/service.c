@@ -5,6 +5,7 @@
 #include "daemon/service/metrics.h"
 #include "ocr/queue.h"
 #include "ocr/reply.h"
+#include "sys/cgroup.h"
 #include "sys/cpus.h"
 #include "sys/thread.h"
 
@@ -39,7 +40,7 @@ struct service *service_new(struct setup *setup, struct error *e)
         error_format(e, ERR_NO_MEMORY, "out of memory");
     else
         service->queue =
-            queue_new(setup->settings.workers ? setup->settings.workers : cpus_usable(), e);
+            queue_new(setup_workers(setup, cpus_usable(), cgroup_own_limit(CGROUP_BYTES)), e);
     if (!service || !service->queue) {
         setup_release(setup);
         service_free(service);

@@ -1,5 +1,6 @@
 #include "daemon/service/setup.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,4 +68,22 @@ int setup_detector(const struct setup *setup, const char *name, const struct mod
     if (!*out || model_expect_kind(*out, KIND_DETECTOR, e) < 0)
         return fail_in(e, "option 'detector'");
     return 0;
+}
+
+/* The sum in docs/operations.md. A smaller cap than the unit's is taken to mean small pictures, and
+ * costs no workers. */
+int setup_workers(const struct setup *setup, int cpus, double bytes)
+{
+    enum { ALWAYS_ALLOWED = 8, DECODED_BYTES_PER_PIXEL = 4, WORKING_BYTES_PER_PIXEL = 15 };
+    const double least_working = 60e6, connection = 96 * KIB;
+    const struct settings *s = &setup->settings;
+    if (s->workers > 0)
+        return s->workers;
+    const double pixels = (double)s->limits.max_pixels, batch = DECODED_BYTES_PER_PIXEL * pixels;
+    double room = bytes - (s->zerorpc ? 2 : 1) * (double)s->max_in_flight -
+                  connection * s->max_connections - batch;
+    for (size_t i = 0; i < setup->catalog.count; i++)
+        room -= 2 * (double)network_bytes(setup->catalog.models[i]->network);
+    const double held = room / (fmax(WORKING_BYTES_PER_PIXEL * pixels, least_working) + batch);
+    return (int)fmin(cpus, fmax(held, ALWAYS_ALLOWED));
 }

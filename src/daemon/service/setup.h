@@ -22,3 +22,6 @@ const struct model *setup_model(const struct setup *setup, const char *name, str
 /* NULL names the default detector, and gives NULL if there is none. */
 int setup_detector(const struct setup *setup, const char *name, const struct model **out,
                    struct error *e);
+/* The `workers` setting; or for 0, one for each CPU, but past eight only as many as this memory
+ * holds at the limits. */
+int setup_workers(const struct setup *setup, int cpus, double bytes);
