@@ -219,7 +219,6 @@ int dbnet_boxes(const struct image *map, int width, int height, struct regions *
 {
     struct tracer t = {.map = map};
     struct buffer found = {0};
-    size_t count = 0;
     int status = tracer_open(&t, e);
     for (int i = 0; status == 0 && i < t.blobs.count; i++) {
         struct rectangle core;
@@ -227,9 +226,10 @@ int dbnet_boxes(const struct image *map, int width, int height, struct regions *
         if (!find_core(&t, &t.blobs.items[i], &core))
             continue;
         const struct rectangle text = unclip(core);
-        if (place(&text, map, width, height, &region) && count++ < out->limit)
+        if (place(&text, map, width, height, &region))
             buffer_append(&found, &region, sizeof region);
     }
+    const size_t count = found.size / sizeof(struct region);
     if (status == 0)
         status = found.failed ? fail_no_memory(e) : regions_reserve(out, count, e);
     if (status == 0 && found.data) {

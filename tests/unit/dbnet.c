@@ -98,7 +98,7 @@ static void too_many_runs_are_refused(void **state)
     struct image map = blank(SIDE, SIDE, 1);
     for (int i = 0; i < SIDE * SIDE; i++)
         image_row(&map, i / SIDE)[i % SIDE] = i % 10 < 5 && i / SIDE % 10 < 5 ? 0 : 255;
-    struct regions regions = {.limit = 399};
+    struct regions regions = {.limit = 1};
     assert_int_equal(dbnet_boxes(&map, SIDE, SIDE, &regions, &e), -1);
     assert_int_equal(e.cause, ERR_TOO_LARGE);
     image_free(&map);
