@@ -29,6 +29,7 @@ libexec_a_SOURCES = \
 	src/nn/graph/npy.c src/nn/graph/npy.h \
 	src/nn/graph/tensor.c src/nn/graph/tensor.h \
 	src/nn/kernels/blas.c src/nn/kernels/blas.h \
+	src/nn/kernels/bytes.c src/nn/kernels/bytes.h \
 	src/nn/kernels/isa.c src/nn/kernels/isa.h \
 	src/nn/kernels/kernels.h \
 	src/nn/kernels/matrix.c src/nn/kernels/matrix.h \
@@ -40,8 +41,10 @@ libexec_a_SOURCES = \
 	src/nn/ops/batchnorm.c src/nn/ops/batchnorm.h \
 	src/nn/ops/binary.c src/nn/ops/binary.h \
 	src/nn/ops/cast.c \
+	src/nn/ops/classifier.c src/nn/ops/classifier.h \
 	src/nn/ops/constant.c \
 	src/nn/ops/conv.c src/nn/ops/conv.h \
+	src/nn/ops/conv_bytes.c \
 	src/nn/ops/conv_depthwise.c \
 	src/nn/ops/conv_direct.c \
 	src/nn/ops/conv_winograd.c \
@@ -118,14 +121,21 @@ libportable_a_SOURCES = $(SIMD_SOURCES)
 libportable_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_portable.h"'
 NN_LIBS += libportable.a
 
+# The 8-bit kernels likewise. Their instructions come and go apart from the vectors' width.
+DOT_SOURCES = src/nn/kernels/simd/dot.c src/nn/kernels/simd/dot.h
+
 if X86_64
 AVX2_FLAGS = -mavx2 -mfma -mbmi -mpopcnt
-noinst_LIBRARIES += libavx2.a libavx512.a
-libavx2_a_SOURCES = $(SIMD_SOURCES)
-libavx2_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_avx2.h"' $(AVX2_FLAGS)
+noinst_LIBRARIES += libavx2.a libavx512.a libvnni256.a libvnni512.a
+libavx2_a_SOURCES = $(SIMD_SOURCES) $(DOT_SOURCES)
+libavx2_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_avx2.h"' $(AVX2_FLAGS) -DDOT_AVX2
 libavx512_a_SOURCES = $(SIMD_SOURCES)
 libavx512_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_avx512.h"' $(AVX2_FLAGS) -mavx512f
-NN_LIBS += libavx2.a libavx512.a
+libvnni256_a_SOURCES = $(DOT_SOURCES)
+libvnni256_a_CFLAGS = $(libavx2_a_CFLAGS) -mavxvnni -DDOT_AVX_VNNI
+libvnni512_a_SOURCES = $(DOT_SOURCES)
+libvnni512_a_CFLAGS = $(libavx512_a_CFLAGS) -mavx512vnni -DDOT_AVX512_VNNI
+NN_LIBS += libavx2.a libavx512.a libvnni256.a libvnni512.a
 endif
 
 if AARCH64
@@ -137,7 +147,7 @@ endif
 
 # AVX-512's vector and tile sizes in portable C, to test them on any CPU.
 check_LIBRARIES = liblike512.a
-liblike512_a_SOURCES = $(SIMD_SOURCES)
+liblike512_a_SOURCES = $(SIMD_SOURCES) $(DOT_SOURCES)
 liblike512_a_CFLAGS = $(libportable_a_CFLAGS) -DLIKE_AVX512 -Wno-psabi -O1
 EXEC_TEST_SOURCES = tests/unit/exec/support.c tests/unit/exec/support.h
 GRAPH_TEST_SOURCES = tests/unit/exec/building.c tests/unit/exec/building.h
@@ -154,3 +164,7 @@ tests_unit_exec_network_test_LDADD = $(EXEC_TEST_LIBS)
 check_PROGRAMS += tests/unit/exec/scan_test
 tests_unit_exec_scan_test_SOURCES = tests/unit/exec/scan_test.c $(GRAPH_TEST_SOURCES) $(EXEC_TEST_SOURCES)
 tests_unit_exec_scan_test_LDADD = $(EXEC_TEST_LIBS)
+
+check_PROGRAMS += tests/unit/exec/bytes_test
+tests_unit_exec_bytes_test_SOURCES = tests/unit/exec/bytes_test.c $(EXEC_TEST_SOURCES)
+tests_unit_exec_bytes_test_LDADD = $(EXEC_TEST_LIBS)

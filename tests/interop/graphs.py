@@ -16,6 +16,9 @@ PASSES = [
     "concat-in-place",
     "strips",
     "share-memory",
+    "skip-flat",
+    "shortlist",
+    "8-bit",
 ]
 
 

@@ -2,6 +2,7 @@
  * memory. */
 #include "nn/exec/neighbours.h"
 #include "nn/ops/batchnorm.h"
+#include "nn/ops/classifier.h"
 #include "nn/ops/unary.h"
 #include "nn/ops/window.h"
 
@@ -95,6 +96,14 @@ static void fuse_pool(struct network *n, struct step *step)
     absorb_next(step, next);
 }
 
+static void fuse_softmax(struct network *n, struct step *step)
+{
+    struct step *next = sole_reader(n, step->outputs[0]);
+    if (next && op_is(next->op, "Softmax") && next->outputs[0] != NO_VALUE &&
+        classifier_adopt(step, next, n->graph->values[next->outputs[0]].tensor.shape.rank))
+        absorb_next(step, next);
+}
+
 static void absorb_source(struct step *step, struct step *source, int input)
 {
     step->inputs[0] = input;
@@ -154,6 +163,8 @@ int fuse_steps(struct network *n, struct error *e)
             return steps_fail(n, step, e);
         if (step->fusion.can_pool && n->passes & PASS_FUSE_POOL)
             fuse_pool(n, step);
+        if (step->fusion.channels && n->bytes && n->passes & PASS_SHORTLIST)
+            fuse_softmax(n, step);
     }
     steps_trace(n);
     for (struct step *step = n->steps; step < n->steps + n->step_count; step++)

@@ -130,8 +130,13 @@ static int prepare_and_fold(struct network *n, const struct loader *loader, stru
 
 static int load(struct network *n, struct error *e)
 {
-    const struct loader loader = {n->graph, n->kernels, &n->pool,
-                                  .winograd = n->passes & PASS_WINOGRAD && n->kernels->winograd};
+    const struct loader loader = {n->graph,
+                                  n->kernels,
+                                  &n->pool,
+                                  n->bytes,
+                                  .winograd = n->passes & PASS_WINOGRAD && n->kernels->winograd,
+                                  .byte_convolutions = n->passes & PASS_EIGHT_BIT && n->bytes,
+                                  .copy_repeats = n->passes & PASS_SKIP_FLAT};
     if (make_steps(n, e) < 0 || prepare_and_fold(n, &loader, e) < 0)
         return -1;
     steps_trace(n);
@@ -160,6 +165,7 @@ struct network *network_new(struct graph *graph, const struct network_options *o
     n->pool.limit = n->max_bytes = options->max_bytes ? options->max_bytes : DEFAULT_MAX_BYTES;
     n->passes = ALL_PASSES & ~options->disabled_passes;
     n->kernels = options->kernels ? options->kernels : kernels_get(options->isa, e);
+    n->bytes = options->bytes ? options->bytes : byte_kernels_for(n->kernels);
     if (n->kernels && load(n, e) == 0)
         return n;
     network_free(n);

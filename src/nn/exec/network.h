@@ -8,9 +8,10 @@
 /* {0} gives the fastest network. */
 struct network_options {
     enum isa isa;
-    unsigned disabled_passes;      /* bits of enum pass, in nn/exec/passes.h */
-    const struct kernels *kernels; /* if set, in place of the isa's */
-    size_t max_bytes;              /* for the weights, and for a run; 0 for 2 GiB */
+    unsigned disabled_passes;         /* bits of enum pass, in nn/exec/passes.h */
+    const struct kernels *kernels;    /* if set, in place of the isa's */
+    const struct byte_kernels *bytes; /* if set, in place of those that suit the kernels */
+    size_t max_bytes;                 /* for the weights, and for a run; 0 for 2 GiB */
 };
 
 /* Takes the graph, also on failure. Call it before other threads exist the first time: without

@@ -2,6 +2,7 @@
  * that takes microseconds, and real lines all differ in width. */
 #pragma once
 
+#include "base/stop.h"
 #include "nn/exec/steps.h"
 
 /* A piece of the arena, or an input of the graph. */
@@ -35,6 +36,7 @@ struct plan_task {
 struct plan_ends {
     const struct step *source, *sink;
     int part, parts;
+    const struct stop *stop;
 };
 
 struct plan {

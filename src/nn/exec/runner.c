@@ -68,7 +68,7 @@ static void locate(const struct runner *r, const struct tensor *inputs, struct v
     }
 }
 
-static void run_plan(struct runner *r, const struct tensor *inputs)
+static int run_plan(struct runner *r, const struct tensor *inputs, struct error *e)
 {
     struct plan *plan = &r->plan;
     struct plan_task *end = plan->tasks + plan->task_count;
@@ -79,11 +79,14 @@ static void run_plan(struct runner *r, const struct tensor *inputs)
         t->task.scratch = (float *)(r->arena.start + scratch);
     }
     for (struct plan_task *t = plan->tasks; t < end; t += MAX(t->chain_length, 1)) {
-        if (t->chain_length)
-            strips_run(plan, t, r->arena.start);
-        else
+        if (stop_check(plan->ends.stop, e) < 0)
+            return -1;
+        if (!t->chain_length)
             plan_run_task(plan, t, &t->task);
+        else if (strips_run(plan, t, r->arena.start, e) < 0)
+            return -1;
     }
+    return 0;
 }
 
 struct plan *runner_plan(struct runner *r)
@@ -99,9 +102,7 @@ int runner_run_plan(struct runner *r, const struct tensor *inputs, struct error 
     if (plan->ends.source)
         r->picture_bytes = MAX(r->picture_bytes, plan->arena_bytes);
     plan->timed = r->timed;
-    if (plan->task_count > 0)
-        run_plan(r, inputs);
-    return 0;
+    return plan->task_count > 0 ? run_plan(r, inputs, e) : 0;
 }
 
 int runner_run(struct runner *r, const struct network *network, const struct tensor *inputs,

@@ -4,8 +4,9 @@
 
 #include "nn/exec/plan.h"
 
-/* A strip is as high as its band, so this bounds the memory. A 4K screen is one band. */
-enum { MAX_BAND_HEIGHT = 2304 };
+/* A strip is as high as its band, so this bounds the memory. A 4K screen or a phone's is one band.
+ */
+enum { MAX_BAND_HEIGHT = 3328 };
 /* Rows that are converted together: their pixels stay in cache for the next column. */
 enum { CONVERTED_ROWS = 32 };
 
@@ -166,9 +167,9 @@ static int plan_band(struct plan *plan, const struct network *network, struct ba
     struct tensor input = {
         DTYPE_FLOAT32, {4, {1, s->channels, height, MAX(s->padded_width, s->width)}}, NULL};
     plan_free(plan);
-    return plan_make_scan(plan, network, &input,
-                          (struct plan_ends){&band->source, &band->sink, s->part, MAX(s->parts, 1)},
-                          e);
+    return plan_make_scan(
+        plan, network, &input,
+        (struct plan_ends){&band->source, &band->sink, s->part, MAX(s->parts, 1), s->stop}, e);
 }
 
 static int run_bands(struct runner *runner, const struct network *network, struct band *band,

@@ -6,6 +6,7 @@
  * whole. */
 #pragma once
 
+#include "base/stop.h"
 #include "nn/exec/runner.h"
 
 enum { SCAN_MAX_CHANNELS = 4 };
@@ -38,6 +39,7 @@ struct scan {
      * `parts`, a range of columns. The parts compute what their edges share twice. Of a network
      * that cannot be split, part 0 gives everything. 0 parts are one. */
     int part, parts;
+    const struct stop *stop; /* asked between strips and between layers; or NULL */
 };
 
 /* The network has one input, [1,C,H,W], and one output of rank 4. */

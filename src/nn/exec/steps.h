@@ -17,7 +17,8 @@ struct flow {
 struct network {
     struct graph *graph;
     const struct kernels *kernels;
-    unsigned passes; /* those that are on */
+    const struct byte_kernels *bytes; /* or NULL */
+    unsigned passes;                  /* those that are on */
     size_t max_bytes;
     size_t step_count;
     struct step *steps; /* while loading, one that is gone has no op */

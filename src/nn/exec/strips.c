@@ -172,7 +172,7 @@ static bool run_round(struct plan *plan, struct plan_task *chain, int64_t round,
 }
 
 /* Without an arena, it only finds how large the sliding blocks must be. */
-void strips_run(struct plan *plan, struct plan_task *chain, char *arena)
+int strips_run(struct plan *plan, struct plan_task *chain, char *arena, struct error *e)
 {
     for (struct plan_task *t = chain + chain->chain_length; t-- > chain;) {
         struct block *block = block_of(plan, t->task.out);
@@ -180,7 +180,9 @@ void strips_run(struct plan *plan, struct plan_task *chain, char *arena)
         block->first_column = block->end_column = block->slides ? t->first_column : 0;
     }
     for (int64_t round = 1; !run_round(plan, chain, round, arena); round++)
-        continue;
+        if (arena && stop_check(plan->ends.stop, e) < 0)
+            return -1;
+    return 0;
 }
 
 /* Going back from a share of the last result, each task computes only what later ones read. */
@@ -273,7 +275,7 @@ static void make_chain(struct plan *plan, int first, int last)
         size_t share = divide_up(t->end_column - t->first_column, chain->strip_count);
         t->pace = (int64_t)round_up(share + share / 2 + 1, *granule);
     }
-    strips_run(plan, chain, NULL);
+    strips_run(plan, chain, NULL, NULL);
 }
 
 void strips_plan(struct plan *plan)

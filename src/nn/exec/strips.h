@@ -8,5 +8,5 @@
 
 /* Marks the chains and shrinks their blocks. Comes between find_lifetimes and assign_offsets. */
 void strips_plan(struct plan *plan);
-/* Runs the chain that starts with this task. */
-void strips_run(struct plan *plan, struct plan_task *chain, char *arena);
+/* Runs the chain that starts with this task. It fails only if the plan is told to stop. */
+int strips_run(struct plan *plan, struct plan_task *chain, char *arena, struct error *e);

@@ -130,6 +130,12 @@ struct kernels {
     void (*multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n);
     /* y = from + share * (to - from) */
     void (*blend)(float *y, const float *from, const float *to, const float *share, size_t n);
+    /* Each of `n` rough logits that is within `margin` of the largest becomes exact: the product of
+     * x with its row of `weights`, plus its bias. */
+    void (*refine)(float *logits, size_t n, float margin, const float *x, const float *weights,
+                   const float *bias, size_t depth);
+    float (*dot)(const float *a, const float *b, size_t n);
+    float (*magnitude)(const float *x, size_t n); /* the largest absolute value */
     size_t (*argmax)(const float *x, size_t n);
 
     /* Keeps every FMA unit busy from registers alone; returns the operations done. */

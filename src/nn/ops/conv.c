@@ -8,6 +8,16 @@
  * as large no longer stay in any cache. */
 enum { WINOGRAD_MIN_CHANNELS = 8, WINOGRAD_MAX_FILTERS = 256 * 256 };
 
+static const struct {
+    void (*size)(struct task *task);
+    void (*run)(const struct task *task);
+} methods[] = {
+    [CONV_DIRECT] = {conv_direct_size, conv_direct_run},
+    [CONV_DEPTHWISE] = {NULL, conv_depthwise_run},
+    [CONV_WINOGRAD] = {conv_winograd_size, conv_winograd_run},
+    [CONV_BYTES] = {conv_bytes_size, conv_bytes_run},
+};
+
 static bool suits_winograd(const struct window_axis *axis)
 {
     return axis->size == 3 && axis->stride == 1 && axis->dilation == 1;
@@ -44,6 +54,11 @@ static int conv_prepare(struct step *step, const struct loader *loader, struct e
     return 0;
 }
 
+static size_t filter_size(const struct conv *conv)
+{
+    return conv->window.y.size * conv->window.x.size * conv->inputs / conv->groups;
+}
+
 /* Filters of [columns][channels][height][width] become the matrix that struct conv describes. */
 static void pack_direct(const struct matrix *m, const struct window *window, const float *filters,
                         const float *scales)
@@ -62,7 +77,7 @@ static int pack_weights(struct conv *conv, const struct loader *loader, const fl
                         const float *scales, struct error *e)
 {
     size_t count = conv->method == CONV_DIRECT ? conv->groups : 1, columns = conv->outputs / count;
-    size_t depth = conv->window.y.size * conv->window.x.size * conv->inputs / conv->groups;
+    size_t depth = filter_size(conv);
     conv->weights = pool_alloc(loader->pool, count, sizeof *conv->weights);
     if (!conv->weights)
         return fail_no_memory(e);
@@ -97,7 +112,10 @@ static int conv_pack(struct step *step, const struct loader *loader, struct erro
         scales[n] = after->scale ? after->scale[n] : 1;
         conv->bias[n] = (bias ? bias[n] * scales[n] : 0) + (after->shift ? after->shift[n] : 0);
     }
-    return pack_weights(conv, loader, step_constant(step, loader, 1)->data, scales, e);
+    const float *filters = step_constant(step, loader, 1)->data;
+    if (loader->byte_convolutions && conv_bytes_pack(step, loader, filters, scales, e) < 0)
+        return -1;
+    return conv->bytes ? 0 : pack_weights(conv, loader, filters, scales, e);
 }
 
 static int conv_infer(struct task *t, struct error *e)
@@ -113,9 +131,9 @@ static int conv_infer(struct task *t, struct error *e)
     out->dim[1] = (int64_t)conv->outputs;
     if (shape_check(out, e) < 0)
         return -1;
-    t->flops = 2.0 * (double)shape_elements(out) * (double)conv->weights->depth;
+    t->flops = 2.0 * (double)shape_elements(out) * (double)filter_size(conv);
     if (conv->method == CONV_WINOGRAD)
-        t->flops /= WINOGRAD_OUT * WINOGRAD_OUT;
+        t->flops /= 4; /* 36 products for 16 results, in place of 144 */
 
     int64_t *width = &out->dim[out->rank - 1];
     if (*width < (int64_t)fusion->pool_width || out->dim[2] < (int64_t)fusion->pool_height)
@@ -127,18 +145,15 @@ static int conv_infer(struct task *t, struct error *e)
     t->reach.stride *= (int64_t)fusion->pool_width;
     t->reach_down.span += ((int64_t)fusion->pool_height - 1) * t->reach_down.stride;
     t->reach_down.stride *= (int64_t)fusion->pool_height;
-    if (conv->method != CONV_DEPTHWISE)
-        (conv->method == CONV_WINOGRAD ? conv_winograd_size : conv_direct_size)(t);
+    if (methods[conv->method].size)
+        methods[conv->method].size(t);
     return 0;
 }
 
 static void conv_run(const struct task *t)
 {
     const struct conv *conv = t->step->state;
-    if (conv->method == CONV_DEPTHWISE)
-        conv_depthwise_run(t);
-    else
-        (conv->method == CONV_WINOGRAD ? conv_winograd_run : conv_direct_run)(t);
+    methods[conv->method].run(t);
 }
 
 const struct op conv_ops[] = {

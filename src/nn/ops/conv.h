@@ -8,11 +8,12 @@
 struct conv {
     struct window window;
     size_t inputs, outputs, groups; /* channels, over all groups */
-    enum { CONV_DIRECT, CONV_DEPTHWISE, CONV_WINOGRAD } method;
+    enum { CONV_DIRECT, CONV_DEPTHWISE, CONV_WINOGRAD, CONV_BYTES } method;
     /* With the output scale folded in. CONV_DIRECT has one for each group, whose rows go through
      * the window's columns, then its rows, then the channels. CONV_DEPTHWISE has one in all. */
     struct matrix *weights;
     float *bias;
+    struct byte_conv *bytes; /* for CONV_BYTES, in place of the weights */
 };
 
 /* How the units of work along an axis are cut into blocks. Scratch has to serve any strip, so it
@@ -29,9 +30,16 @@ static inline struct conv_blocks conv_cut(size_t units, size_t best)
     return (struct conv_blocks){divide_up(units, MAX(count, 1)), MIN(units, most)};
 }
 
+/* Makes the method CONV_BYTES, and packs the filters, if the model gives the range of the step's
+ * input and the step suits. */
+int conv_bytes_pack(struct step *step, const struct loader *loader, const float *filters,
+                    const float *scales, struct error *e);
+
 /* The first of each pair sets the task's scratch and granule. */
 void conv_direct_size(struct task *task);
 void conv_direct_run(const struct task *task);
 void conv_winograd_size(struct task *task);
 void conv_winograd_run(const struct task *task);
+void conv_bytes_size(struct task *task);
+void conv_bytes_run(const struct task *task);
 void conv_depthwise_run(const struct task *task);

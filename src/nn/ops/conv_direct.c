@@ -41,12 +41,6 @@ static bool pools(const struct fusion *fusion)
     return fusion->pool_height * fusion->pool_width > 1;
 }
 
-/* How much input `count` results need along an axis. */
-static size_t input_extent(const struct window_axis *axis, size_t count)
-{
-    return (count - 1) * axis->stride + window_span(axis);
-}
-
 static struct work size_work(const struct task *t, bool for_any_strip)
 {
     const struct conv *conv = t->step->state;
@@ -64,11 +58,11 @@ static struct work size_work(const struct task *t, bool for_any_strip)
 
     size_t lanes = t->kernels->lanes;
     size_t pitch = conv->inputs < lanes ? conv->inputs : round_up(conv->inputs, lanes);
-    size_t staged_height = input_extent(&conv->window.y, w.block_height);
+    size_t staged_height = window_extent(&conv->window.y, w.block_height);
     w.stages = has_input_stage(fusion) || may_pad(&conv->window);
     w.staged = (struct plane){
         .height = (ptrdiff_t)staged_height,
-        .width = (ptrdiff_t)input_extent(&conv->window.x, w.block_width),
+        .width = (ptrdiff_t)window_extent(&conv->window.x, w.block_width),
         .y_stride = (ptrdiff_t)pitch,
         .x_stride = (ptrdiff_t)MIN(staged_height * pitch, (size_t)MAX_ELEMENTS + 1),
     };
@@ -115,8 +109,8 @@ static void stage(const struct work *w, const struct plane *in, ptrdiff_t top, p
                   struct patch block)
 {
     const struct plane *to = &w->staged;
-    ptrdiff_t height = (ptrdiff_t)input_extent(&w->conv->window.y, block.height);
-    ptrdiff_t width = (ptrdiff_t)input_extent(&w->conv->window.x, block.width);
+    ptrdiff_t height = (ptrdiff_t)window_extent(&w->conv->window.y, block.height);
+    ptrdiff_t width = (ptrdiff_t)window_extent(&w->conv->window.x, block.width);
     ptrdiff_t first = MIN(MAX(-top, 0), height), end = MAX(MIN(in->height - top, height), first);
     for (ptrdiff_t x = 0; x < width; x++) {
         bool inside = left + x >= 0 && left + x < in->width && first < end;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "nn/graph/graph.h"
-#include "nn/kernels/kernels.h"
+#include "nn/kernels/bytes.h"
 #include "nn/ops/view.h"
 
 /* The neighbours that a step has absorbed. */
@@ -37,8 +37,9 @@ struct step {
 struct loader {
     const struct graph *graph;
     const struct kernels *kernels;
-    struct pool *pool; /* lasts as long as the network */
-    bool winograd;
+    struct pool *pool;                /* lasts as long as the network */
+    const struct byte_kernels *bytes; /* or NULL */
+    bool winograd, byte_convolutions, copy_repeats;
 };
 
 /* Column x of a task's result needs `span` columns of its inputs, from x / zoom * stride - pad.

@@ -56,6 +56,25 @@ static void fill_weights(const struct product *p, const struct matrix *m, const 
     matrix_fill(m, b, p->transpose_b ? 1 : m->columns, p->transpose_b ? m->depth : 1, p->alpha);
 }
 
+int product_pack_bias(struct step *step, const struct loader *loader, struct error *e)
+{
+    struct product *p = step->state;
+    p->bias = pool_alloc(loader->pool, p->weights.columns, sizeof *p->bias);
+    if (!p->bias)
+        return fail_no_memory(e);
+    const struct tensor *c = constant_bias(step, loader);
+    const struct affine *after = &step->fusion.after;
+    for (size_t n = 0; n < p->weights.columns; n++) {
+        if (c)
+            p->bias[n] = p->beta * ((const float *)c->data)[shape_elements(&c->shape) > 1 ? n : 0];
+        if (after->scale)
+            p->bias[n] = p->bias[n] * after->scale[n] + after->shift[n];
+    }
+    if (c)
+        step->inputs[C] = NO_VALUE;
+    return 0;
+}
+
 static int product_pack(struct step *step, const struct loader *loader, struct error *e)
 {
     struct product *p = step->state;
@@ -63,23 +82,15 @@ static int product_pack(struct step *step, const struct loader *loader, struct e
     if (m->columns == 0)
         return 0;
     m->data = pool_alloc(loader->pool, matrix_floats(m), sizeof *m->data);
-    p->bias = pool_alloc(loader->pool, m->columns, sizeof *p->bias);
-    if (!m->data || !p->bias)
+    if (!m->data)
         return fail_no_memory(e);
     fill_weights(p, m, step_constant(step, loader, B)->data);
     step->inputs[B] = NO_VALUE;
-
-    const struct tensor *c = constant_bias(step, loader);
-    const struct affine *after = &step->fusion.after;
-    for (size_t n = 0; c && n < m->columns; n++)
-        p->bias[n] = p->beta * ((const float *)c->data)[n % shape_elements(&c->shape)];
-    if (c)
-        step->inputs[C] = NO_VALUE;
-    for (size_t n = 0; after->scale && n < m->columns; n++) {
-        matrix_scale_column(m, n, after->scale[n]);
-        p->bias[n] = p->bias[n] * after->scale[n] + after->shift[n];
-    }
-    return 0;
+    const float *scale = step->fusion.after.scale;
+    for (size_t n = 0; scale && n < m->columns; n++)
+        if (scale[n] != 1)
+            matrix_scale_column(m, n, scale[n]);
+    return product_pack_bias(step, loader, e);
 }
 
 /* A matrix, or a stack of them. */

@@ -8,15 +8,15 @@
 /* Before this, the input was flattened to two dimensions at the axis. */
 enum { SINGLE_AXIS_OPSET = 13 };
 
-static int64_t given_axis(const struct task *t)
+int64_t softmax_axis(const struct step *step)
 {
-    return attribute_int(t->step, "axis", t->step->opset < SINGLE_AXIS_OPSET ? 1 : -1);
+    return attribute_int(step, "axis", step->opset < SINGLE_AXIS_OPSET ? 1 : -1);
 }
 
 struct softmax_extent softmax_extent(const struct task *t)
 {
     const struct shape *in = &t->in->shape;
-    int axis = (int)(given_axis(t) + in->rank) % in->rank;
+    int axis = (int)(softmax_axis(t->step) + in->rank) % in->rank;
     int end = t->step->opset < SINGLE_AXIS_OPSET ? in->rank : axis + 1;
     return (struct softmax_extent){shape_span(in, 0, axis), shape_span(in, axis, end),
                                    shape_span(in, end, in->rank)};
@@ -24,7 +24,7 @@ struct softmax_extent softmax_extent(const struct task *t)
 
 static int softmax_infer(struct task *t, struct error *e)
 {
-    if (resolve_axis(given_axis(t), t->in->shape.rank, e) < 0)
+    if (resolve_axis(softmax_axis(t->step), t->in->shape.rank, e) < 0)
         return -1;
     struct softmax_extent extent = softmax_extent(t);
     t->scratch_floats = extent.inner > 1 ? extent.length : 0;

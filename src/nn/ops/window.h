@@ -21,6 +21,12 @@ static inline int64_t window_span(const struct window_axis *axis)
     return (axis->size - 1) * axis->dilation + 1;
 }
 
+/* How much input `count` results need along an axis. */
+static inline size_t window_extent(const struct window_axis *axis, size_t count)
+{
+    return (count - 1) * axis->stride + window_span(axis);
+}
+
 /* How many taps of the window that starts at `start` lie before `limit`. */
 static inline int64_t window_taps_before(const struct window_axis *axis, int64_t start,
                                          int64_t limit)

@@ -377,6 +377,28 @@ static void check_softmax_and_argmax(const struct kernels *k)
     assert_near(k, y.got, y.want, y.count, 1e-6F);
 }
 
+static void check_refine(const struct kernels *k)
+{
+    size_t n = AWKWARD, depth = AWKWARD;
+    const float *x = random_floats(&pool, depth), *weights = random_floats(&pool, n * depth);
+    const float *bias = random_floats(&pool, n);
+    struct results logits = new_results(n);
+    float best = -INFINITY, magnitude = 0;
+    for (size_t i = 0; i < n; i++) {
+        best = fmaxf(best, logits.got[i]);
+        magnitude = fmaxf(magnitude, fabsf(logits.got[i]));
+    }
+    assert_true(k->magnitude(logits.got, n) == magnitude);
+    for (size_t i = 0; i < n; i++) {
+        double sum = bias[i];
+        for (size_t j = 0; j < depth; j++)
+            sum += (double)x[j] * weights[i * depth + j];
+        logits.want[i] = logits.got[i] >= best - 1 ? (float)sum : logits.got[i];
+    }
+    k->refine(logits.got, n, 1, x, weights, bias, depth);
+    assert_near(k, logits.got, logits.want, logits.count, 1e-5F);
+}
+
 #define KERNEL_TEST(name, rounds)             \
     static void test_##name(void **state)     \
     {                                         \
@@ -386,6 +408,7 @@ static void check_softmax_and_argmax(const struct kernels *k)
 KERNEL_TEST(gemm, 150)
 KERNEL_TEST(depthwise, 400)
 KERNEL_TEST(activate, 200)
+KERNEL_TEST(refine, 60)
 KERNEL_TEST(far_gelu, 1)
 KERNEL_TEST(arithmetic, 60)
 KERNEL_TEST(winograd, 50)
@@ -399,11 +422,17 @@ int main(void)
     for (size_t i = 0; kernels_at(i); i++)
         print_message("kernels: %s\n", kernels_at(i)->name);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_gemm),     cmocka_unit_test(test_depthwise),
-        cmocka_unit_test(test_winograd), cmocka_unit_test(test_pool),
-        cmocka_unit_test(test_affine),   cmocka_unit_test(test_activate),
-        cmocka_unit_test(test_far_gelu), cmocka_unit_test(test_arithmetic),
-        cmocka_unit_test(test_gates),    cmocka_unit_test(test_softmax_and_argmax),
+        cmocka_unit_test(test_gemm),
+        cmocka_unit_test(test_depthwise),
+        cmocka_unit_test(test_winograd),
+        cmocka_unit_test(test_pool),
+        cmocka_unit_test(test_affine),
+        cmocka_unit_test(test_activate),
+        cmocka_unit_test(test_far_gelu),
+        cmocka_unit_test(test_arithmetic),
+        cmocka_unit_test(test_refine),
+        cmocka_unit_test(test_gates),
+        cmocka_unit_test(test_softmax_and_argmax),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

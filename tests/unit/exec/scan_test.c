@@ -151,13 +151,13 @@ static void test_a_scan_gives_the_results_of_a_whole_run(void **state)
 static void test_so_it_does_in_bands(void **state)
 {
     (void)state;
-    check_scan(false, new_picture(4701, 21, 3));
+    check_scan(false, new_picture(6701, 21, 3));
 }
 
 static void test_and_with_a_global_pool(void **state)
 {
     (void)state;
-    check_scan(true, new_picture(2400, 16, 3));
+    check_scan(true, new_picture(3400, 16, 3));
     check_scan(true, new_picture(50, 70, 3));
 }
 
@@ -185,7 +185,7 @@ static void test_memory_does_not_grow_with_the_picture(void **state)
 {
     (void)state;
     assert_true(arena_bytes(256, 2048) < arena_bytes(256, 512) * 3 / 2);
-    assert_true(arena_bytes(9000, 64) < arena_bytes(2304, 64) * 3 / 2);
+    assert_true(arena_bytes(12000, 64) < arena_bytes(3328, 64) * 3 / 2);
 }
 
 static void test_a_picture_that_does_not_fit_is_refused(void **state)
@@ -201,6 +201,36 @@ static void test_a_picture_that_does_not_fit_is_refused(void **state)
     network_free(network);
 }
 
+static int strips_taken;
+
+static void count_strip(void *context, const struct scan_tile *tile)
+{
+    (void)context, (void)tile;
+    strips_taken++;
+}
+
+static int stop_after_a_strip(const struct stop *stop, struct error *e)
+{
+    (void)stop;
+    error_format(e, ERR_TOO_LARGE, "enough");
+    return strips_taken ? -1 : 0;
+}
+
+static void test_a_scan_stops_when_told(void **state)
+{
+    (void)state;
+    struct network *network = new_detector(false, 0);
+    struct runner *runner = runner_new();
+    struct scan scan = new_picture(400, 400, 1);
+    scan.take = count_strip;
+    scan.stop = &(struct stop){stop_after_a_strip};
+    assert_int_equal(runner_scan(runner, network, &scan, &error), -1);
+    assert_string_equal(error.text, "enough");
+    assert_int_equal(strips_taken, 1);
+    runner_free(runner);
+    network_free(network);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +239,7 @@ int main(void)
         cmocka_unit_test(test_and_with_a_global_pool),
         cmocka_unit_test(test_memory_does_not_grow_with_the_picture),
         cmocka_unit_test(test_a_picture_that_does_not_fit_is_refused),
+        cmocka_unit_test(test_a_scan_stops_when_told),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     pool_free(&pool);

@@ -17,6 +17,21 @@ const struct kernels *kernels_at(size_t index)
     return index < count ? list[index] : NULL;
 }
 
+const struct byte_kernels *byte_kernels_at(size_t index)
+{
+    const struct byte_kernels *list[ISA_COUNT + 4] = {&bytes_portable};
+    size_t count = 1;
+    for (size_t i = 0; kernels_at(i); i++) {
+        list[count] = byte_kernels_for(kernels_at(i));
+        count += list[count] != NULL;
+    }
+#ifdef __x86_64__
+    if (list[count - 1] == &bytes_avx_vnni)
+        list[count++] = &bytes_avx2;
+#endif
+    return index < count ? list[index] : NULL;
+}
+
 size_t random_below(size_t limit)
 {
     static uint64_t state = 1;

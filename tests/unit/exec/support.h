@@ -10,10 +10,11 @@
 #undef fail /* base/error.h has its own */
 
 #include "base/pool.h"
-#include "nn/kernels/kernels.h"
+#include "nn/kernels/bytes.h"
 
 /* Every build of the kernels that can run here, by index; NULL past the last. */
 const struct kernels *kernels_at(size_t index);
+const struct byte_kernels *byte_kernels_at(size_t index);
 
 /* From -1 to 1; the same sequence in every run. */
 float *random_floats(struct pool *pool, size_t count);

@@ -60,6 +60,42 @@ void ISA(softmax)(float *y, const float *x, size_t n)
         vf_store_upto(y + i, vf_load_upto(y + i, n - i) * scale, n - i);
 }
 
+float ISA(magnitude)(const float *x, size_t n)
+{
+    vf largest = vf_splat(0);
+    for (size_t i = 0; i < n; i += LANES)
+        largest = vf_max(largest, (vf)((vi)vf_load_upto(x + i, n - i) & INT32_MAX));
+    return largest_of((const float *)&largest, LANES);
+}
+
+float ISA(dot)(const float *a, const float *b, size_t n)
+{
+    vf sums = vf_splat(0);
+    for (size_t i = 0; i < n; i += LANES)
+        sums = vf_madd(vf_load_upto(a + i, n - i), vf_load_upto(b + i, n - i), sums);
+    typedef float quarter __attribute__((vector_size(16)));
+    quarter parts[LANES / 4];
+    memcpy(parts, &sums, sizeof sums);
+    UNROLLED
+    for (size_t part = 1; part < LANES / 4; part++)
+        parts[0] += parts[part];
+    return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+}
+
+void ISA(refine)(float *logits, size_t n, float margin, const float *x, const float *weights,
+                 const float *bias, size_t depth)
+{
+    const vf least = vf_splat(largest_of(logits, n) - margin);
+    for (size_t i = 0; i < n; i += LANES) {
+        uint32_t near = vf_nonzero_bits((vf) ~(vi)(vf_load_upto(logits + i, n - i) < least));
+        for (; near; near &= near - 1) {
+            size_t at = i + (size_t)__builtin_ctz(near);
+            if (at < n)
+                logits[at] = ISA(dot)(x, weights + at * depth, depth) + bias[at];
+        }
+    }
+}
+
 size_t ISA(argmax)(const float *x, size_t n)
 {
     enum { BLOCK = 32 * LANES };

@@ -33,6 +33,9 @@ const struct kernels ISA(kernels) = {
     .softmax = ISA(softmax),
     .multiply_add = ISA(multiply_add),
     .blend = ISA(blend),
+    .refine = ISA(refine),
+    .dot = ISA(dot),
+    .magnitude = ISA(magnitude),
     .argmax = ISA(argmax),
     .saturate = saturate,
 };

@@ -1,0 +1,66 @@
+#include "nn/kernels/bytes.h"
+
+#include <math.h>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+
+/* Not every compiler's __builtin_cpu_supports knows it. */
+static bool has_avx_vnni(void)
+{
+    enum { FEATURES = 7, AVX_VNNI = 1 << 4 };
+    unsigned a, b, c, d;
+    return __get_cpuid_count(FEATURES, 1, &a, &b, &c, &d) && a & AVX_VNNI;
+}
+
+const struct byte_kernels *byte_kernels_for(const struct kernels *floats)
+{
+    if (floats == &kernels_avx512)
+        return __builtin_cpu_supports("avx512vnni") ? &bytes_avx512_vnni : NULL;
+    if (floats == &kernels_avx2)
+        return has_avx_vnni() ? &bytes_avx_vnni : &bytes_avx2;
+    return NULL;
+}
+#else
+const struct byte_kernels *byte_kernels_for(const struct kernels *floats)
+{
+    (void)floats;
+    return NULL;
+}
+#endif
+
+struct byte_scale byte_scale_of(const struct byte_kernels *kernels, float low, float high)
+{
+    float unit = fmaxf((high - low) / (float)kernels->top, 1e-30F);
+    return (struct byte_scale){unit, -low / unit};
+}
+
+int byte_matrix_alloc(struct byte_matrix *m, struct pool *pool)
+{
+    m->data = pool_alloc(pool, m->depth, round_up(m->columns, m->panel));
+    m->units = pool_alloc(pool, m->columns, sizeof *m->units);
+    m->sums = pool_alloc(pool, m->columns, sizeof *m->sums);
+    return m->data && m->units && m->sums ? 0 : -1;
+}
+
+void byte_matrix_set_column(const struct byte_matrix *m, size_t column, const float *weights)
+{
+    float largest = 0, check = 0;
+    for (size_t k = 0; k < m->depth; k++) {
+        largest = MAX(fabsf(weights[k]), largest);
+        check += weights[k] * 0; /* NaN if a weight is damaged, and then so is every result */
+    }
+    bool usable = check == 0 && isnormal(largest / INT8_MAX);
+    float factor = usable ? INT8_MAX / largest : 0;
+    int8_t *to = m->data + column / m->panel * m->panel * m->depth + column % m->panel * BYTE_GROUP;
+    int32_t sum = 0;
+    for (size_t k = 0; usable && k < m->depth; k += BYTE_GROUP, to += m->panel * BYTE_GROUP) {
+        for (size_t i = 0; i < BYTE_GROUP; i++) {
+            int rounded = (int)(weights[k + i] * factor + 128.5F) - 128;
+            to[i] = (int8_t)rounded;
+            sum += rounded;
+        }
+    }
+    m->units[column] = largest / INT8_MAX + check;
+    m->sums[column] = (float)sum;
+}

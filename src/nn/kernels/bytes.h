@@ -1,0 +1,72 @@
+/* Products of 8-bit numbers, with 32-bit sums. They are exact, so a result does not depend on how
+ * the work is cut. Strides count elements, and nothing needs alignment. */
+#pragma once
+
+#include "base/pool.h"
+#include "nn/kernels/kernels.h"
+
+enum {
+    BYTE_GROUP = 4,        /* so many products are added in each lane at once */
+    BYTE_SLACK = 64,       /* bytes past an operand's end that may be read, or quantize may write */
+    BYTE_MAX_PIXELS = 512, /* of a block */
+    BYTE_MAX_DEPTH = 65536, /* no sum overflows */
+};
+
+/* Weights from -127 to 127, in panels of a few columns. A panel holds, for each BYTE_GROUP rows,
+ * those of each of its columns. Rows and columns are padded with zeros. */
+struct byte_matrix {
+    size_t depth, columns, panel;
+    int8_t *data;
+    float *units; /* for each column: what a weight of 1 stands for */
+    float *sums;  /* for each column: of its weights, in those units */
+};
+
+/* Without data. */
+static inline struct byte_matrix byte_matrix_layout(size_t depth, size_t columns, size_t panel)
+{
+    return (struct byte_matrix){round_up(depth, BYTE_GROUP), columns, .panel = panel};
+}
+
+/* Zeroed. It fails only for want of memory. */
+int byte_matrix_alloc(struct byte_matrix *m, struct pool *pool);
+/* Rounds `m->depth` weights into a column. */
+void byte_matrix_set_column(const struct byte_matrix *m, size_t column, const float *weights);
+
+/* A byte b stands for (b - zero) * unit. */
+struct byte_scale {
+    float unit, zero;
+};
+
+/* out = max(a b + bias, low), for a block of pixels. Pixel (y, x) reads `tap_depth` bytes at
+ * a + y * y_step + x * x_step + t * tap_step, for each tap t. */
+struct byte_product {
+    size_t height, width;
+    const uint8_t *a;
+    struct byte_scale scale;
+    size_t y_step, x_step, tap_step, tap_count, tap_depth; /* the last in whole groups */
+    const struct byte_matrix *b;
+    const float *bias;
+    float low;
+    float *out;
+    size_t out_y_stride, out_x_stride;
+    /* A pixel that reads the same bytes as the one above or to its left is copied from it. */
+    bool copy_repeats;
+};
+
+struct byte_kernels {
+    const char *name;
+    size_t panel;
+    int top; /* the largest byte that an operand may hold */
+    /* `count` pixels of floats become adjacent bytes: x * scale + shift, rounded and clamped. */
+    void (*quantize)(uint8_t *to, struct pixels x, size_t count, size_t channels, float scale,
+                     float shift);
+    void (*multiply)(const struct byte_product *p);
+};
+
+/* For numbers from `low`, at most 0, to `high`. */
+struct byte_scale byte_scale_of(const struct byte_kernels *kernels, float low, float high);
+/* Those that beat these float kernels on this CPU, or NULL. */
+const struct byte_kernels *byte_kernels_for(const struct kernels *floats);
+
+/* One for each build of simd/dot.c. */
+extern const struct byte_kernels bytes_avx512_vnni, bytes_avx_vnni, bytes_avx2, bytes_portable;

@@ -1,0 +1,158 @@
+#include "nn/kernels/simd/dot.h"
+
+#include "nn/kernels/simd/curves.h"
+
+static void quantize(uint8_t *to, struct pixels x, size_t count, size_t channels, float scale,
+                     float shift)
+{
+    if (x.stride == channels) {
+        channels *= count;
+        count = 1;
+    }
+    const vf factor = vf_splat(scale), addend = vf_splat(shift + 0.5F);
+    for (size_t i = 0; i < count; i++, to += channels, x.data += x.stride) {
+        for (size_t c = 0; c < channels; c += LANES) {
+            vf v = vf_madd(vf_load_upto(x.data + c, channels - c), factor, addend);
+            vi_store_bytes(
+                to + c, __builtin_convertvector(vf_clamp(v, vf_splat(0), vf_splat(DOT_TOP)), vi));
+        }
+    }
+}
+
+/* The pixels of a block that are computed, and those that are copied: by their offsets. */
+struct pixel_lists {
+    size_t count, copy_count;
+    uint32_t in[BYTE_MAX_PIXELS + DOT_ROWS], out[BYTE_MAX_PIXELS + DOT_ROWS];
+    uint32_t copy_to[BYTE_MAX_PIXELS], copy_from[BYTE_MAX_PIXELS];
+};
+
+/* Goes down a column of windows, comparing their bytes with those `back` before them. Each byte is
+ * compared once, in whole vectors, so a repeat right beside something else may be missed. */
+struct comparison {
+    size_t back, compared, last_difference; /* the last two are ends, as offsets */
+};
+
+INLINE bool repeats(const struct byte_product *p, struct comparison *c, size_t window)
+{
+    for (c->compared = MAX(c->compared, window); c->compared < window + p->tap_depth;
+         c->compared += sizeof(vi)) {
+        vi differences = {0};
+        const uint8_t *a = p->a + c->compared;
+        for (size_t tap = 0; tap < p->tap_count; tap++, a += p->tap_step)
+            differences |= vi_load(a) ^ vi_load(a - c->back);
+        c->last_difference = vi_any(differences) ? c->compared + sizeof(vi) : c->last_difference;
+    }
+    return c->last_difference <= window;
+}
+
+static void list_pixels(const struct byte_product *given, struct pixel_lists *lists)
+{
+    const struct byte_product p = *given; /* a copy, which no store can be thought to change */
+    size_t count = 0, copy_count = 0;
+    for (size_t x = 0; x < p.width; x++) {
+        struct comparison above = {.back = p.y_step}, left = {.back = p.x_step};
+        size_t in = x * p.x_step, out = x * p.out_x_stride, source = 0;
+        for (size_t y = 0; y < p.height; y++, in += p.y_step, out += p.out_y_stride) {
+            /* A run of repeats has one source, so that no copy waits for the one before. */
+            if (!p.copy_repeats || y == 0 || !repeats(&p, &above, in))
+                source =
+                    p.copy_repeats && x > 0 && repeats(&p, &left, in) ? out - p.out_x_stride : out;
+            if (source != out) {
+                lists->copy_to[copy_count] = (uint32_t)out;
+                lists->copy_from[copy_count++] = (uint32_t)source;
+            } else {
+                lists->in[count] = (uint32_t)in;
+                lists->out[count++] = (uint32_t)out;
+            }
+        }
+    }
+    /* The last tile is filled up with a pixel that it has anyway. */
+    for (; count % DOT_ROWS; count++) {
+        lists->in[count] = lists->in[count - 1];
+        lists->out[count] = lists->out[count - 1];
+    }
+    lists->count = count;
+    lists->copy_count = copy_count;
+}
+
+INLINE void add_taps(vi sums[DOT_ROWS][TILE_VECTORS], size_t vectors, const struct byte_product *p,
+                     const uint32_t *in, const int8_t *b)
+{
+    const uint8_t *a[DOT_ROWS];
+    UNROLLED
+    for (size_t r = 0; r < DOT_ROWS; r++) {
+        a[r] = p->a + in[r];
+        PIN(a[r]);
+    }
+    for (size_t tap = 0; tap < p->tap_count; tap++) {
+        for (size_t k = tap * p->tap_step, end = k + p->tap_depth; k < end;
+             k += BYTE_GROUP, b += PANEL * BYTE_GROUP) {
+            vi weights[TILE_VECTORS];
+            UNROLLED
+            for (size_t v = 0; v < vectors; v++)
+                weights[v] = vi_load(b + v * sizeof(vi));
+            UNROLLED
+            for (size_t r = 0; r < DOT_ROWS; r++) {
+                vi x = vi_splat_group(a[r] + k);
+                UNROLLED
+                for (size_t v = 0; v < vectors; v++)
+                    sums[r][v] = vi_dot(sums[r][v], x, weights[v]);
+            }
+        }
+    }
+}
+
+/* `columns` are those that are left, or a constant if they fill the vectors. */
+INLINE void multiply_panel(size_t vectors, size_t columns, const struct byte_product *p,
+                           const struct pixel_lists *lists, size_t first)
+{
+    const struct byte_matrix *b = p->b;
+    vf unit[TILE_VECTORS], start[TILE_VECTORS], low = vf_splat(p->low);
+    UNROLLED
+    for (size_t v = 0; v < vectors; v++) {
+        size_t n = columns > v * LANES ? first + v * LANES : first;
+        unit[v] = vf_load_upto(b->units + n, b->columns - n) * p->scale.unit;
+        start[v] = vf_madd(vf_load_upto(b->sums + n, b->columns - n) * -p->scale.zero, unit[v],
+                           vf_load_upto(p->bias + n, b->columns - n));
+    }
+    float *out = p->out + first;
+    for (size_t row = 0; row < lists->count; row += DOT_ROWS) {
+        vi sums[DOT_ROWS][TILE_VECTORS];
+        UNROLLED
+        for (size_t i = 0; i < DOT_ROWS * vectors; i++)
+            sums[i / vectors][i % vectors] = (vi){0};
+        add_taps(sums, vectors, p, lists->in + row, b->data + first * b->depth);
+        UNROLLED
+        for (size_t i = 0; i < DOT_ROWS * vectors; i++) {
+            size_t r = i / vectors, v = i % vectors;
+            vf y = vf_madd(__builtin_convertvector(sums[r][v], vf), unit[v], start[v]);
+            if (v * LANES < columns)
+                vf_store_upto(out + lists->out[row + r] + v * LANES, vf_max(low, y),
+                              columns - v * LANES);
+        }
+    }
+}
+
+static void multiply(const struct byte_product *p)
+{
+    struct pixel_lists lists;
+    size_t columns = p->b->columns;
+    list_pixels(p, &lists);
+    for (size_t first = 0; first < columns; first += PANEL) {
+        if (columns - first >= PANEL)
+            multiply_panel(TILE_VECTORS, PANEL, p, &lists, first);
+        else if (columns - first > PANEL / 2)
+            multiply_panel(TILE_VECTORS, columns - first, p, &lists, first);
+        else
+            multiply_panel(TILE_VECTORS / 2, columns - first, p, &lists, first);
+    }
+    float *out = p->out;
+    for (size_t i = 0; i < lists.copy_count; i++) {
+        const float *from = out + lists.copy_from[i];
+        float *to = out + lists.copy_to[i];
+        for (size_t c = 0; c < columns; c += LANES)
+            vf_store_upto(to + c, vf_load_upto(from + c, columns - c), columns - c);
+    }
+}
+
+const struct byte_kernels DOT_KERNELS = {DOT_NAME, PANEL, DOT_TOP, quantize, multiply};

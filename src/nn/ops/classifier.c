@@ -1,0 +1,153 @@
+#include "nn/ops/classifier.h"
+
+#include <math.h>
+
+#include "nn/ops/arguments.h"
+#include "nn/ops/product.h"
+#include "nn/ops/softmax.h"
+
+enum { A, B };
+enum { MIN_CLASSES = 1024, MIN_DEPTH = 32 };
+/* Frames that share the streaming of the weights, and whose logits stay in cache meanwhile. */
+enum { BLOCK_FRAMES = 16 };
+/* A class is exact if it has more than e^-12, six millionths, of the best one's probability. The
+ * rough logits are given so many standard deviations of their rounding to show that. */
+#define EXACT_NATS 12.0F
+#define DEVIATIONS 2.0F
+
+struct classifier {
+    const struct byte_kernels *kernels;
+    struct byte_matrix rough;
+    size_t depth;
+    float *weights; /* a row for each class */
+    const float *bias;
+    float largest_norm, largest_unit; /* over the classes */
+};
+
+/* What all classes have in common changes no probability. Without it, the rare classes, which are
+ * much alike, round finely, and do not all err the same way. `common` comes as the rows' sum. */
+static void round_weights(struct classifier *c, const struct kernels *k, float *common)
+{
+    size_t classes = c->rough.columns;
+    k->arithmetic(ARITHMETIC_DIV, common, common, 1, &(float){(float)classes}, 0, c->depth);
+    for (size_t n = 0; n < classes; n++) {
+        float *row = c->weights + n * c->depth;
+        k->arithmetic(ARITHMETIC_SUB, row, row, 1, common, 1, c->depth);
+        byte_matrix_set_column(&c->rough, n, row);
+        c->largest_norm = fmaxf(c->largest_norm, sqrtf(k->dot(row, row, c->depth)));
+        c->largest_unit = fmaxf(c->largest_unit, c->rough.units[n]);
+    }
+}
+
+static int classifier_pack(struct step *step, const struct loader *loader, struct error *e)
+{
+    const struct product *p = step->state;
+    const float *given = step_constant(step, loader, B)->data, *scales = step->fusion.after.scale;
+    size_t classes = p->weights.columns, depth = p->weights.depth;
+    if (product_pack_bias(step, loader, e) < 0)
+        return -1;
+    struct classifier *c = step_new_state(step, loader, sizeof *c, e);
+    if (!c)
+        return -1;
+    *c =
+        (struct classifier){loader->bytes, byte_matrix_layout(depth, classes, loader->bytes->panel),
+                            depth, .bias = p->bias};
+    c->weights = pool_alloc(loader->pool, classes * depth, sizeof *c->weights);
+    float *mean = pool_alloc(loader->pool, depth, sizeof *mean);
+    if (!c->weights || !mean || byte_matrix_alloc(&c->rough, loader->pool) < 0)
+        return fail_no_memory(e);
+    for (size_t n = 0; n < classes; n++) {
+        float *row = c->weights + n * depth, scale = p->alpha * (scales ? scales[n] : 1);
+        for (size_t k = 0; k < depth; k++)
+            row[k] = given[p->transpose_b ? n * depth + k : k * classes + n] * scale;
+        loader->kernels->arithmetic(ARITHMETIC_ADD, mean, mean, 1, row, 1, depth);
+    }
+    round_weights(c, loader->kernels, mean);
+    step->inputs[B] = NO_VALUE;
+    return 0;
+}
+
+static int classifier_infer(struct task *t, struct error *e)
+{
+    const struct classifier *c = t->step->state;
+    struct shape *out = &t->out->shape;
+    int rank = t->step->fusion.rank;
+    if (expect_rank(t->in, MAX(rank, 1), rank ? rank : MAX_RANK, e) < 0)
+        return -1;
+    if ((size_t)out->dim[out->rank - 1] != c->depth)
+        return fail(e, ERR_BAD_TENSOR, "A has %zu columns, but B has %zu rows",
+                    (size_t)out->dim[out->rank - 1], c->depth);
+    out->dim[out->rank - 1] = (int64_t)c->rough.columns;
+    t->scratch_floats = divide_up(BLOCK_FRAMES * c->depth + BYTE_SLACK, sizeof(float));
+    t->flops = 2.0 * (double)shape_elements(&t->in->shape) * (double)c->rough.columns;
+    return 0;
+}
+
+static void classify_block(const struct task *t, float *logits, float *x, size_t frames)
+{
+    const struct classifier *c = t->step->state;
+    size_t classes = c->rough.columns;
+    float reach = t->kernels->magnitude(x, frames * c->depth);
+    struct byte_scale scale = byte_scale_of(c->kernels, -reach, reach);
+    c->kernels->quantize((uint8_t *)t->scratch, (struct pixels){x, c->depth}, frames, c->depth,
+                         1 / scale.unit, scale.zero);
+    c->kernels->multiply(&(struct byte_product){
+        .height = frames,
+        .width = 1,
+        .a = (uint8_t *)t->scratch,
+        .scale = scale,
+        .y_step = c->depth,
+        .tap_count = 1,
+        .tap_depth = c->depth,
+        .b = &c->rough,
+        .bias = c->bias,
+        .low = -INFINITY,
+        .out = logits,
+        .out_y_stride = classes,
+    });
+    for (size_t frame = 0; frame < frames; frame++, logits += classes, x += c->depth) {
+        /* Rounding to a unit errs by 0.29 of it, in the mean square. */
+        float deviation = 0.29F * hypotf(scale.unit * c->largest_norm,
+                                         c->largest_unit * sqrtf(t->kernels->dot(x, x, c->depth)));
+        t->kernels->refine(logits, classes, EXACT_NATS + DEVIATIONS * deviation, x, c->weights,
+                           c->bias, c->depth);
+        t->kernels->softmax(logits, logits, classes);
+    }
+}
+
+static void classifier_run(const struct task *t)
+{
+    const struct classifier *c = t->step->state;
+    size_t frames = shape_elements(&t->in->shape) / c->depth;
+    for (size_t frame = 0; frame < frames; frame += BLOCK_FRAMES)
+        classify_block(t, (float *)t->out->data + frame * c->rough.columns,
+                       (float *)t->in->data + frame * c->depth, MIN(BLOCK_FRAMES, frames - frame));
+}
+
+bool classifier_adopt(struct step *step, const struct step *softmax, int rank)
+{
+    static const struct op classifier = {
+        .name = "Classifier",
+        .min_inputs = 2,
+        .max_inputs = 3,
+        .reads = LAYOUT_DENSE,
+        .writes = LAYOUT_DENSE,
+        .pack = classifier_pack,
+        .infer = classifier_infer,
+        .run = classifier_run,
+    };
+    if (!op_is(step->op, "Gemm") && !op_is(step->op, "MatMul"))
+        return false;
+    const struct product *p = step->state;
+    int64_t axis = softmax_axis(softmax);
+    rank = op_is(step->op, "Gemm") ? 2 : axis == -1 ? 0 : rank; /* 0 for any */
+    if ((axis != -1 && (rank < 1 || axis != rank - 1)) || p->transpose_a ||
+        step->fusion.activation.curve || step->fusion.after.low > -INFINITY ||
+        p->weights.columns < MIN_CLASSES || p->weights.depth < MIN_DEPTH ||
+        p->weights.depth > BYTE_MAX_DEPTH || p->weights.depth % BYTE_GROUP)
+        return false;
+    step->op = &classifier;
+    step->fusion.rank = rank;
+    step->fusion.can_add = false;
+    return true;
+}

@@ -1,0 +1,111 @@
+/* Each build of the 8-bit kernels against plain C. */
+#include <math.h>
+
+#include "nn/kernels/bytes.h"
+#include "unit/exec/support.h"
+
+static struct pool pool;
+
+static void for_each_build(void (*check)(const struct byte_kernels *k), int rounds)
+{
+    for (size_t i = 0; byte_kernels_at(i); i++) {
+        for (int round = 0; round < rounds; round++) {
+            check(byte_kernels_at(i));
+            pool_free(&pool);
+        }
+    }
+}
+
+static void check_quantize(const struct byte_kernels *k)
+{
+    size_t count = PICK(1, 5), channels = PICK(1, 3, 16, 33), stride = channels + PICK(0, 2);
+    float *x = random_floats(&pool, count * stride);
+    uint8_t *got = pool_alloc(&pool, count * channels + BYTE_SLACK, 1);
+    k->quantize(got, (struct pixels){x, stride}, count, channels, 200, 90);
+    for (size_t i = 0; i < count * channels; i++) {
+        float want =
+            fminf(fmaxf(x[i / channels * stride + i % channels] * 200 + 90, 0), (float)k->top);
+        assert_true(fabsf((float)got[i] - want) <= 0.501F);
+    }
+}
+
+/* Flat, or in upright or level stripes, with a few specks; or all noise. */
+static const uint8_t *new_image(size_t height, size_t width, size_t channels, int top)
+{
+    uint8_t *image = pool_alloc(&pool, height * width * channels + 2 * BYTE_SLACK, 1);
+    size_t across = PICK(0, 0, 7), down = PICK(0, 0, 11), rarity = PICK(1, 300, 3000);
+    for (size_t i = 0; image && i < height * width * channels; i++) {
+        size_t plain =
+            i % channels * 37 + i / channels % height * down + i / channels / height * across;
+        image[i] = (uint8_t)((random_below(rarity) ? plain : random_below(256)) % (top + 1));
+    }
+    return image;
+}
+
+static void check_multiply(const struct byte_kernels *k)
+{
+    size_t height = PICK(1, 5, 23), width = PICK(1, 4), channels = PICK(1, 3, 16, 40);
+    size_t size = PICK(1, 3), stride = PICK(1, 2), columns = PICK(1, 8, 17, 32, 75);
+    size_t in_height = height * stride + size, tap_depth = round_up(size * channels, BYTE_GROUP);
+    struct byte_matrix b = byte_matrix_layout(size * tap_depth, columns, k->panel);
+    assert_int_equal(byte_matrix_alloc(&b, &pool), 0);
+    float *weights = random_floats(&pool, columns * b.depth);
+    for (size_t n = 0; n < columns; n++) { /* in whole 127ths, which round exactly */
+        for (size_t i = 0; i < b.depth; i++)
+            weights[n * b.depth + i] = i ? roundf(weights[n * b.depth + i] * 127) / 127 : -1;
+        byte_matrix_set_column(&b, n, weights + n * b.depth);
+    }
+    size_t out_stride = columns + PICK(0, 3), floats = (height + 1) * width * out_stride;
+    struct byte_product p = {
+        .height = height,
+        .width = width,
+        .a = new_image(in_height, width * stride + size, channels, k->top),
+        .scale = {0.004F, (float)PICK(0, 127) / 2},
+        .y_step = stride * channels,
+        .x_step = stride * in_height * channels,
+        .tap_step = in_height * channels,
+        .tap_count = size,
+        .tap_depth = tap_depth,
+        .b = &b,
+        .bias = random_floats(&pool, columns),
+        .low = random_below(2) ? 0 : -INFINITY,
+        .out = random_floats(&pool, floats),
+        .out_y_stride = out_stride,
+        .out_x_stride = (height + 1) * out_stride,
+        .copy_repeats = random_below(4),
+    };
+    float *want = pool_copy(&pool, p.out, floats * sizeof *want);
+    for (size_t i = 0; i < height * width * columns; i++) {
+        size_t n = i % columns, y = i / columns % height, x = i / columns / height;
+        const uint8_t *a = p.a + y * p.y_step + x * p.x_step;
+        double sum = 0;
+        for (size_t tap = 0, row = 0; tap < size; tap++, a += p.tap_step)
+            for (size_t j = 0; j < tap_depth; j++)
+                sum += ((double)a[j] - p.scale.zero) * weights[n * b.depth + row++];
+        want[x * p.out_x_stride + y * out_stride + n] =
+            fmaxf((float)sum * p.scale.unit + p.bias[n], p.low);
+    }
+    k->multiply(&p);
+    assert_near(&(struct kernels){.name = k->name}, p.out, want, floats, 2e-5F);
+}
+
+static void test_quantize(void **state)
+{
+    (void)state;
+    for_each_build(check_quantize, 50);
+}
+
+static void test_multiply(void **state)
+{
+    (void)state;
+    for_each_build(check_multiply, 300);
+}
+
+int main(void)
+{
+    for (size_t i = 0; byte_kernels_at(i); i++)
+        print_message("kernels: %s\n", byte_kernels_at(i)->name);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_quantize),
+                                       cmocka_unit_test(test_multiply)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
