@@ -63,7 +63,7 @@ libexec_a_SOURCES = \
 	src/nn/ops/recurrent_run.c \
 	src/nn/ops/reduce.c src/nn/ops/reduce.h \
 	src/nn/ops/reshape.c \
-	src/nn/ops/resize.c \
+	src/nn/ops/upsample.c \
 	src/nn/ops/slice.c \
 	src/nn/ops/softmax.c src/nn/ops/softmax.h \
 	src/nn/ops/table.c src/nn/ops/table.h \

@@ -11,7 +11,7 @@ enum { MAX_BAND_HEIGHT = 3328 };
 enum { CONVERTED_ROWS = 32 };
 
 /* The state of the source and the sink: the rows of the picture that one plan takes. */
-struct band {
+struct scan_band {
     const struct scan *scan;
     int64_t top;
     /* Rows of the result: the one that the plan's starts with, and those that are handed over. */
@@ -57,7 +57,7 @@ static void widen(float *to, ptrdiff_t channels, const uint8_t *from, ptrdiff_t 
 
 static void source_run(const struct task *t)
 {
-    const struct band *band = t->step->state;
+    const struct scan_band *band = t->step->state;
     const struct scan *s = band->scan;
     const struct widening widening = widening_of(s);
     struct plane out = view_plane(t->out, 0);
@@ -85,7 +85,7 @@ static void source_run(const struct task *t)
 
 static void sink_run(const struct task *t)
 {
-    const struct band *band = t->step->state;
+    const struct scan_band *band = t->step->state;
     struct plane in = view_plane(t->in, 0);
     struct scan_tile tile = {
         .whole_height = (int)band->whole_height,
@@ -160,7 +160,7 @@ static bool can_band(struct plan *plan, struct footprint *result, int64_t *unit)
     return result->margin + *unit <= MAX_BAND_HEIGHT / 4;
 }
 
-static int plan_band(struct plan *plan, const struct network *network, struct band *band,
+static int plan_band(struct plan *plan, const struct network *network, struct scan_band *band,
                      int64_t height, struct error *e)
 {
     const struct scan *s = band->scan;
@@ -172,7 +172,7 @@ static int plan_band(struct plan *plan, const struct network *network, struct ba
         (struct plan_ends){&band->source, &band->sink, s->part, MAX(s->parts, 1), s->stop}, e);
 }
 
-static int run_bands(struct runner *runner, const struct network *network, struct band *band,
+static int run_bands(struct runner *runner, const struct network *network, struct scan_band *band,
                      struct footprint result, int64_t unit, struct error *e)
 {
     int64_t height = MAX(band->scan->padded_height, band->scan->height);
@@ -214,7 +214,8 @@ int runner_scan(struct runner *runner, const struct network *network, const stru
 {
     static const struct op source = {.name = "Source", .run = source_run};
     static const struct op sink = {.name = "Sink", .run = sink_run};
-    struct band band = {scan, .source = {&source, .state = &band}, .sink = {&sink, .state = &band}};
+    struct scan_band band = {scan, .source = {&source, .state = &band},
+                             .sink = {&sink, .state = &band}};
     struct plan *plan = runner_plan(runner);
     int64_t height = MAX(scan->padded_height, scan->height), unit;
     if (check_scan(network->graph, scan, e) < 0 || plan_band(plan, network, &band, height, e) < 0)
