@@ -10,6 +10,9 @@ enum { HELP_INDENT = 28, HELP_WIDTH = 100, KEY_BYTES = 64 };
 const struct option_spec args_isa[] = {
     {OPTION_FIELD(struct network_options, isa), .type = &option_word, .words = isa_names,
      .preset = "auto", .help = "The instruction set of the kernels."},
+    {OPTION_FIELD(struct network_options, precision), .type = &option_word,
+     .words = precision_names, .preset = "auto",
+     .help = "With float, no model computes in 8 bits."},
     {0},
 };
 

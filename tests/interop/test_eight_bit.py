@@ -50,6 +50,7 @@ def test_convolutions(cnocrd, tmp_path, ranged, picture, isa):
     assert 1e-4 < (got - want).std() / want.std() < 0.04
     assert_close([got], [want], 0.1)
     assert_close(run("--disable", "8-bit"), [want])
+    assert_close(run("--precision", "float"), [want])
     np.testing.assert_array_equal(run("--disable", "skip-flat")[0], got)
 
 

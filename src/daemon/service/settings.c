@@ -58,6 +58,12 @@ const struct option_spec settings_table[] = {
      .words = isa_names,
      .preset = "auto",
      .help = "The instruction set to compute with."},
+    {.name = "precision",
+     .offset = offsetof(struct settings, network.precision),
+     .type = &option_word,
+     .words = precision_names,
+     .preset = "auto",
+     .help = "With float, no model computes in 8 bits."},
 
     {FIELD(token_file), .type = &option_path, .value_name = "FILE",
      .help = "A file with the bearer token that requests must carry. If unset, the systemd "

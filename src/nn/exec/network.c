@@ -8,6 +8,8 @@
 #define DEFAULT_MAX_BYTES (2047 * MIB)
 #define MAX_FOLDED_BYTES (1024 * MIB)
 
+const char *const precision_names[] = {"auto", "float", NULL};
+
 static bool is_weight(const struct step *step, size_t input)
 {
     return input < 32 && step->op->weights & INPUT(input);
@@ -165,7 +167,7 @@ struct network *network_new(struct graph *graph, const struct network_options *o
     n->pool.limit = n->max_bytes = options->max_bytes ? options->max_bytes : DEFAULT_MAX_BYTES;
     n->passes = ALL_PASSES & ~options->disabled_passes;
     n->kernels = options->kernels ? options->kernels : kernels_get(options->isa, e);
-    n->bytes = options->bytes ? options->bytes : byte_kernels_for(n->kernels);
+    n->bytes = options->precision == PRECISION_FLOAT ? NULL : byte_kernels_for(n->kernels);
     if (n->kernels && load(n, e) == 0)
         return n;
     network_free(n);

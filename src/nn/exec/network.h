@@ -5,13 +5,18 @@
 #include "nn/graph/graph.h"
 #include "nn/kernels/isa.h"
 
+/* Whether a model that allows it runs in 8 bits, where the CPU is faster so. */
+enum precision { PRECISION_AUTO, PRECISION_FLOAT };
+/* Indexed by it, and ended by NULL. */
+extern const char *const precision_names[];
+
 /* {0} gives the fastest network. */
 struct network_options {
     enum isa isa;
-    unsigned disabled_passes;         /* bits of enum pass, in nn/exec/passes.h */
-    const struct kernels *kernels;    /* if set, in place of the isa's */
-    const struct byte_kernels *bytes; /* if set, in place of those that suit the kernels */
-    size_t max_bytes;                 /* for the weights, and for a run; 0 for 2 GiB */
+    unsigned disabled_passes;      /* bits of enum pass, in nn/exec/passes.h */
+    const struct kernels *kernels; /* if set, in place of the isa's */
+    enum precision precision;
+    size_t max_bytes; /* for the weights, and for a run; 0 for 2 GiB */
 };
 
 /* Takes the graph, also on failure. Call it before other threads exist the first time: without
