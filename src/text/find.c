@@ -1,11 +1,11 @@
 #include "text/find.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
-#include "image/region.h"
 #include "model/lookalike.h"
 #include "text/track.h"
 #include "text/words.h"
@@ -281,31 +281,38 @@ static double share_along(const struct ocr_line *line, size_t index, bool is_end
     return fmin(fmax((x - (c[0].x + c[3].x) / 2.0) / dx, 0), 1);
 }
 
-static struct box box_of_chars(const struct ocr_line *line, size_t first, size_t last)
+static void take_in(struct ocr_found *found, double x, double y)
 {
-    if (!line->slanted)
-        return (struct box){first > 0 ? line->chars[first].x1 : line->x1, line->y1,
-                            last + 1 < line->char_count ? line->chars[last].x2 : line->x2,
-                            line->y2};
-    const struct ocr_point *c = line->corners;
-    double from = share_along(line, first, false), to = share_along(line, last, true);
-    struct region part;
-    for (int i = 0; i < 4; i++) {
-        struct ocr_point a = c[i < 2 ? 0 : 3], b = c[i < 2 ? 1 : 2];
-        double share = i == 1 || i == 2 ? to : from;
-        part.corners[i] = (struct corner){a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)};
-    }
-    return region_bounds(&part);
+    found->x1 = MIN(found->x1, (int)floor(x));
+    found->y1 = MIN(found->y1, (int)floor(y));
+    found->x2 = MAX(found->x2, (int)ceil(x));
+    found->y2 = MAX(found->y2, (int)ceil(y));
 }
 
-static struct box box_of_place(const struct finder *f, struct match_place place)
+static void take_in_chars(struct ocr_found *found, const struct ocr_line *line, size_t first,
+                          size_t last)
+{
+    if (!line->slanted) {
+        take_in(found, first > 0 ? line->chars[first].x1 : line->x1, line->y1);
+        take_in(found, last + 1 < line->char_count ? line->chars[last].x2 : line->x2, line->y2);
+        return;
+    }
+    double from = share_along(line, first, false), to = share_along(line, last, true);
+    for (int i = 0; i < 4; i++) {
+        struct ocr_point a = line->corners[i < 2 ? 0 : 3], b = line->corners[i < 2 ? 1 : 2];
+        double share = i % 2 ? to : from;
+        take_in(found, a.x + share * (b.x - a.x), a.y + share * (b.y - a.y));
+    }
+}
+
+static void set_box(const struct finder *f, struct match_place place, struct ocr_found *found)
 {
     struct spot first = f->spots[place.first], last = f->spots[place.end - 1];
-    struct box box = {0};
+    found->x1 = found->y1 = INT_MAX;
+    found->x2 = found->y2 = INT_MIN;
     for (const struct ocr_line *line = first.line; line <= last.line; line++)
-        box = box_union(box, box_of_chars(line, line == first.line ? first.index : 0,
-                                          line == last.line ? last.index : line->char_count - 1));
-    return box;
+        take_in_chars(found, line, line == first.line ? first.index : 0,
+                      line == last.line ? last.index : line->char_count - 1);
 }
 
 /* Best first, and of those that overlap only the best. */
@@ -322,9 +329,9 @@ static int keep_places(struct finder *f, const char *wanted, double min_score, s
         if (p->score < min_score || memchr(f->taken + p->first, true, p->end - p->first))
             continue;
         memset(f->taken + p->first, true, p->end - p->first);
-        struct box box = box_of_place(f, *p);
         const char *text = pool_strdup(&f->result->pool, text_of(f, *p));
-        struct ocr_found found = {query, text, p->score, box.x1, box.y1, box.x2, box.y2};
+        struct ocr_found found = {.query = query, .text = text, .score = p->score};
+        set_box(f, *p, &found);
         if (!query || !text)
             return fail_no_memory(e);
         buffer_append(&f->found, &found, sizeof found);
