@@ -48,7 +48,7 @@ cnocrd_SOURCES = \
 	src/cli/bench.c \
 	src/cli/command.h \
 	src/cli/convert.c \
-	src/cli/export_c.c \
+	src/cli/exporters.c \
 	src/cli/main.c \
 	src/cli/models.c src/cli/models.h \
 	src/cli/read.c \

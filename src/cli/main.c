@@ -7,12 +7,12 @@
 #include "cli/command.h"
 
 extern const struct command command_serve, command_read, command_models, command_run,
-    command_convert, command_export_c, command_bench;
+    command_convert, command_export_c, command_export_numpy, command_bench;
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-    &command_serve,   &command_read,     &command_models, &command_run,
-    &command_convert, &command_export_c, &command_bench,  NULL,
+    &command_serve,    &command_read,         &command_models, &command_run, &command_convert,
+    &command_export_c, &command_export_numpy, &command_bench,  NULL,
 };
 
 static void print_help(FILE *out)

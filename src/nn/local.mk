@@ -23,7 +23,8 @@ libexec_a_SOURCES = \
 	src/nn/export/emit.c src/nn/export/emit.h \
 	src/nn/export/emit_recurrent.c \
 	src/nn/export/emit_window.c \
-	src/nn/export/export.c src/nn/export/export.h \
+	src/nn/export/sample.c src/nn/export/sample.h \
+	src/nn/export/standalone.c src/nn/export/standalone.h \
 	src/nn/export/source.c src/nn/export/source.h \
 	src/nn/graph/graph.c src/nn/graph/graph.h \
 	src/nn/graph/npy.c src/nn/graph/npy.h \
@@ -72,9 +73,11 @@ libexec_a_SOURCES = \
 	src/nn/ops/walk.c src/nn/ops/walk.h \
 	src/nn/ops/window.c src/nn/ops/window.h
 
-# These need jansson, which --disable-program does without.
+# These need jansson or libdeflate, which --disable-program does without.
 if PROGRAM
 libexec_a_SOURCES += \
+	src/nn/export/npz.c src/nn/export/npz.h \
+	src/nn/export/numpy.c src/nn/export/numpy.h \
 	src/nn/mxnet/builder.c src/nn/mxnet/builder.h \
 	src/nn/mxnet/checkpoint.c src/nn/mxnet/checkpoint.h \
 	src/nn/mxnet/layers.c \
@@ -86,6 +89,10 @@ libexec_a_SOURCES += \
 	src/nn/mxnet/views.c \
 	src/nn/onnx/write.c src/nn/onnx/write.h
 check_PROGRAMS += tests/unit/mxnet
+BUILT_SOURCES += src/nn/export/operators.py.in.inc
+EXTRA_DIST += src/nn/export/operators.py.in
+src/nn/export/operators.py.in.inc: src/nn/export/operators.py.in
+	$(LIST_BYTES)
 endif
 
 nodist_libexec_a_SOURCES = src/nn/onnx/schema.pb-c.c src/nn/onnx/schema.pb-c.h

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "base/buffer.h"
-#include "nn/exec/plan.h"
+#include "nn/export/sample.h"
 
-/* Runs the plan's network in the executor, and writes a program that expects the same answer. */
-int export_check(struct buffer *out, const struct plan *plan, const struct shape *shape,
-                 struct error *e);
+/* A C program that expects the sample's answer of model_run. */
+void write_check(struct buffer *out, const struct sample *sample);

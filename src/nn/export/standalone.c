@@ -1,7 +1,8 @@
-#include "nn/export/export.h"
+#include "nn/export/standalone.h"
 
 #include <stdio.h>
 
+#include "nn/exec/plan.h"
 #include "nn/export/check.h"
 #include "nn/export/emit.h"
 #include "nn/export/source.h"
@@ -116,42 +117,21 @@ static int write_source(struct buffer *out, struct plan *plan, struct error *e)
     return 0;
 }
 
-static int write_files(struct plan *plan, const struct network *network, const struct shape *shape,
-                       struct exported *out, struct error *e)
+int export_c(struct graph *graph, const struct shape *shape, struct exported *out, struct error *e)
 {
-    const struct graph *graph = network->graph;
-    if (graph->input_count != 1 || graph->output_count != 1)
-        return fail(e, ERR_UNSUPPORTED_MODEL,
-                    "model_run has one input and one output, but the graph has %zu and %zu",
-                    graph->input_count, graph->output_count);
-    if (plan_make(plan, network, &(struct tensor){DTYPE_FLOAT32, *shape, NULL}, e) < 0)
-        return -1;
-    if (shape_elements(&plan->outputs->shape) == 0)
-        return fail(e, ERR_UNSUPPORTED_MODEL, "the output is empty");
-    write_header(&out->header, shape, &plan->outputs->shape);
-    return write_source(&out->source, plan, e) < 0 ? -1 : export_check(&out->check, plan, shape, e);
-}
-
-int export_graph(struct graph *graph, const struct shape *shape, struct exported *out,
-                 struct error *e)
-{
-    /* Winograd's weights are four times as large, and a small target is short of room first. The
-     * portable kernels make the files the same on whichever machine writes them. */
-    const struct network_options options = {
-        .disabled_passes = PASS_WINOGRAD | PASS_STRIPS | PASS_FUSE_ACTIVATION | PASS_FUSE_RESIDUAL,
-        .kernels = &kernels_portable};
     struct plan plan = {0};
-    *out = (struct exported){0};
-    struct network *network = network_new(graph, &options, e);
-    int status = network ? write_files(&plan, network, shape, out, e) : -1;
+    struct sample sample = {0};
+    *out = (struct exported){{{.name = "model.h"}, {.name = "model.c"}, {.name = "check.c"}}};
+    struct network *network = export_network(graph, e);
+    int status = -1;
+    if (network && sample_make(&sample, network, shape, e) == 0 &&
+        plan_make(&plan, network, &sample.input, e) == 0) {
+        write_header(&out->files[0].content, shape, &sample.output.shape);
+        status = write_source(&out->files[1].content, &plan, e);
+        write_check(&out->files[2].content, &sample);
+    }
+    sample_free(&sample);
     plan_free(&plan);
     network_free(network);
     return status;
-}
-
-void exported_free(struct exported *exported)
-{
-    buffer_free(&exported->header);
-    buffer_free(&exported->source);
-    buffer_free(&exported->check);
 }
