@@ -13,7 +13,8 @@
 enum {
     MAX_WORK = 1 << 27, /* steps: some tenths of a second */
     MAX_FOUND = 1 << 16,
-    WIDEST_SPACE = 2, /* between two runs that one text may span, in heights of a line */
+    END_REACH_PERCENT = 75, /* from a line's outermost character to its end, of its height */
+    WIDEST_SPACE = 2,       /* between two runs that one text may span, in heights of a line */
 };
 
 /* What a place keeps of its score if it was read in another case or with other spaces, and if with
@@ -115,6 +116,7 @@ static void add_line(struct finder *f, const struct ocr_line *line, const struct
                                          .opening = INFINITY,
                                          .closing = INFINITY,
                                          .parts = in_space ? PARTS_WORDS : PARTS_NOTHING,
+                                         .is_digit = begun > ended && is_digit_code(codes[ended]),
                                          .first_char = base + ended,
                                          .end_char = base + begun};
         ended += ended < count && run->chars[ended].last == t;
@@ -293,8 +295,12 @@ static void take_in_chars(struct ocr_found *found, const struct ocr_line *line, 
                           size_t last)
 {
     if (!line->slanted) {
-        take_in(found, first > 0 ? line->chars[first].x1 : line->x1, line->y1);
-        take_in(found, last + 1 < line->char_count ? line->chars[last].x2 : line->x2, line->y2);
+        /* A line's own ends are exact, unless it has taken in an icon or a gauge. */
+        int x1 = line->chars[first].x1, x2 = line->chars[last].x2;
+        int near = (line->y2 - line->y1) * END_REACH_PERCENT / 100;
+        take_in(found, first == 0 && x1 - line->x1 <= near ? line->x1 : x1, line->y1);
+        take_in(found, last + 1 == line->char_count && line->x2 - x2 <= near ? line->x2 : x2,
+                line->y2);
         return;
     }
     double from = share_along(line, first, false), to = share_along(line, last, true);

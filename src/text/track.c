@@ -6,10 +6,15 @@
 #include "base/utf8.h"
 #include "text/words.h"
 
-/* How far the frames may speak against a text, in nats: any one frame, and all together. */
+/* How far the frames may speak against a text, in nats. The rest of a word vouches for a doubtful
+ * letter, but nothing does for a digit. */
 #define MOST_FOR_A_FRAME 4.0F
-#define MOST_BASE 3.5F
-#define MOST_PER_CHARACTER 0.35F
+#define MOST_FOR_A_DIGIT 2.3F
+/* And all of them together: the longer the text, the less likely it is to fit by chance. */
+#define MOST_BASE 1.0F
+#define MOST_PER_LETTER 0.5F
+#define MOST_PER_SQUARE 1.0F /* Han or kana */
+#define MOST_IN_ALL 10.0F
 /* Just over what a frame charges for a look-alike or the other case, which here are free. */
 #define TWIN_TOLL 0.06F
 
@@ -30,6 +35,7 @@ bool track_spell(const struct labels *labels, const char *text, struct track_que
         text += n, left -= n;
 
     out->length = 0;
+    out->limit = MOST_BASE;
     for (int i = 0, last = -1; i < count; i++) {
         if (is_space_code(codes[i]))
             continue;
@@ -42,6 +48,7 @@ bool track_spell(const struct labels *labels, const char *text, struct track_que
             (struct track_joint){words_break_at(codes, count, i), in_number && last == i - 1};
         out->symbols[out->length] = symbol_of(labels, codes[i]);
         unknown += out->symbols[out->length++].kind == SYMBOL_UNKNOWN;
+        out->limit += is_unspaced_code(codes[i]) ? MOST_PER_SQUARE : MOST_PER_LETTER;
         last = i;
     }
     return out->length > 0 && 2 * unknown <= out->length;
@@ -82,7 +89,7 @@ static void advance(const struct track_frame *frame, const struct track_query *q
 {
     for (int s = high; s >= 0; s--) {
         struct trail trail = cheaper(states[s], s > 0 ? states[s - 1] : no_trail);
-        float cost = INFINITY;
+        float cost = INFINITY, most = frame->is_digit ? MOST_FOR_A_DIGIT : MOST_FOR_A_FRAME;
         if (s % 2 == 0) {
             bool is_inner = s > 0 && s < 2 * query->length;
             cost = blank_cost(frame, is_inner ? query->joints[s / 2] : (struct track_joint){0});
@@ -93,16 +100,18 @@ static void advance(const struct track_frame *frame, const struct track_query *q
                 trail = states[s - 2];
             if (frame->parts != PARTS_RUNS || now.code == ' ')
                 cost = now.cost[LENIENT];
+            if (now.code >= '0' && now.code <= '9')
+                most = MOST_FOR_A_DIGIT;
         }
         trail.cost += cost;
-        states[s] = cost <= MOST_FOR_A_FRAME && trail.cost <= limit ? trail : no_trail;
+        states[s] = cost <= most && trail.cost <= limit ? trail : no_trail;
     }
 }
 
 void track_search(struct track *track, const struct track_query *query, struct buffer *hits)
 {
     struct trail states[2 * EVIDENCE_MAX_SYMBOLS + 1];
-    float limit = MOST_BASE + MOST_PER_CHARACTER * (float)query->length;
+    float limit = fminf(query->limit, MOST_IN_ALL);
     int last = 2 * query->length, high = -1; /* the states above `high` have no trail */
     for (int s = 0; s <= last; s++)
         states[s] = no_trail;

@@ -15,6 +15,7 @@ struct track_frame {
         PARTS_RUNS,  /* it ends a run, and the next one is close by in the same row */
         PARTS_ALL,   /* no text reaches past it */
     } parts;
+    bool is_digit;            /* as it was read */
     int first_char, end_char; /* the characters of a text that begins or ends here */
 };
 
@@ -32,6 +33,7 @@ struct track_query {
         bool no_spaces; /* as inside a number */
     } joints[EVIDENCE_MAX_SYMBOLS];
     int length;
+    float limit; /* on the cost of a hit */
 };
 
 struct track_hit {

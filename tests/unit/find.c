@@ -115,6 +115,7 @@ static void finds_runs_and_their_words(void **state)
     assert_places("_Cancel_", "Cancel", "Cancel@0:0-8");
     assert_places("_Cancel_", " Cancel\n", "Cancel@0:0-8");
     assert_places("_to_ _Save_ _it", "Save", "Save@0:6-10");
+    assert_places("_Cancel______", "Cancel", "Cancel@0:0-7");
     assert_places("Level: 12", "Level", "Level@0:0-5");
     assert_places("設定を保存", "を保", "を保@0:2-4");
     assert_places("Level12を", "Level12", "Level12@0:0-7");
@@ -147,9 +148,11 @@ static void forgives_only_what_was_unsure(void **state)
 {
     (void)state;
     assert_places("Level 13", "Level 12", "");
-    assert_places("Level 1(3=0.985,2=0.015)", "Level 12", "");
+    assert_places("Level 1(3=0.95,2=0.05)|Level 12(0=0.95,_=0.05)", "Level 12", "");
+    assert_places("Can(o=0.95,c=0.05)el|Can(o=0.985,c=0.015)el", "Cancel", "Canoel@0:0-6");
+    assert_places("(a=0.95,i=0.05)t", "it", "");
     assert_places("Level 1(3=0.7,2=0.3)", "Level 12", "Level 13@0:0-8");
-    assert_places("Level 1(_=0.7,2=0.3)_", "Level 12", "Level 1@0:0-9");
+    assert_places("Level 1(_=0.7,2=0.3)_", "Level 12", "Level 1@0:0-7");
     assert_places("Level 12(0=0.6,_=0.4)", "Level 12", "Level 120@0:0-9");
     assert_places("Level 1", "Level 12", "");
     assert_places("al_l", "al", "");
