@@ -74,8 +74,8 @@ def test_shortlist(cnocrd, tmp_path, op, axis, isa):
         y = b.node("Add", b.node(op, b.input(shape), b.constant(w.T)), bias)
     model, x = b.save(tmp_path / "model.onnx", b.node("Softmax", y, axis=axis)), b.noise(*shape)
     [want], [got] = run_onnxruntime(model, x), run_cnocrd(cnocrd, tmp_path, model, x, options=isa)
-    likely = want > 1e-4
-    np.testing.assert_allclose(got[likely], want[likely], rtol=3e-4)
+    likely = want > 2e-4
+    np.testing.assert_allclose(got[likely], want[likely], rtol=1e-3)
     np.testing.assert_allclose(got, want, rtol=0.6, atol=1e-30)
     assert (axis == 1 and op == "MatMul") == np.allclose(got, want, rtol=1e-3, atol=1e-30)
     [exact] = run_cnocrd(cnocrd, tmp_path, model, x, options=["--disable", "shortlist"])

@@ -1,8 +1,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "nn/exec/steps.h"
+#include "nn/exec/neighbours.h"
 #include "nn/ops/arguments.h"
+#include "nn/ops/conv.h"
 #include "nn/ops/table.h"
 
 #define DEFAULT_MAX_BYTES (2047 * MIB)
@@ -150,6 +151,9 @@ static int load(struct network *n, struct error *e)
         if (pack_step(n, step, &loader, e) < 0)
             return steps_fail(n, step, e);
     steps_trace(n);
+    for (struct step *step = n->steps, *next; step < n->steps + n->step_count; step++)
+        if ((next = sole_reader(n, step->outputs[0])))
+            conv_bytes_link(step, next);
     return 0;
 }
 

@@ -55,6 +55,14 @@ static void widen(float *to, ptrdiff_t channels, const uint8_t *from, ptrdiff_t 
     }
 }
 
+/* A strip takes a few bytes of each row, too far apart for the CPU to foresee. */
+static inline __attribute__((always_inline)) void prefetch_rows(const struct scan *s, ptrdiff_t top,
+                                                                ptrdiff_t column)
+{
+    for (ptrdiff_t y = top; y < MIN(top + CONVERTED_ROWS, s->height); y++)
+        __builtin_prefetch(s->pixels + y * s->row_stride + column * s->pixel_stride);
+}
+
 static void source_run(const struct task *t)
 {
     const struct scan_band *band = t->step->state;
@@ -65,6 +73,7 @@ static void source_run(const struct task *t)
     ptrdiff_t fast_rows = widening.possible ? MIN(s->height - band->top, out.height - 3) : 0;
     for (ptrdiff_t top = 0; top < out.height; top += CONVERTED_ROWS) {
         ptrdiff_t end = MIN(top + CONVERTED_ROWS, out.height);
+        prefetch_rows(s, band->top + end, MIN(t->first_column + out.width, s->width) - 1);
         for (ptrdiff_t x = 0; x < out.width; x++) {
             ptrdiff_t column = MIN(t->first_column + x, s->width - 1), y = top;
             const uint8_t *pixels = s->pixels + column * s->pixel_stride;

@@ -6,9 +6,10 @@
 #include "nn/kernels/kernels.h"
 
 enum {
-    BYTE_GROUP = 4,        /* so many products are added in each lane at once */
-    BYTE_SLACK = 64,       /* bytes past an operand's end that may be read, or quantize may write */
-    BYTE_MAX_PIXELS = 512, /* of a block */
+    BYTE_GROUP = 4,  /* so many products are added in each lane at once */
+    BYTE_SLACK = 64, /* bytes past an operand's end that may be read, or quantize may write */
+    BYTE_RESULT_UNIT = 16,
+    BYTE_MAX_PIXELS = 512,  /* of a block */
     BYTE_MAX_DEPTH = 65536, /* no sum overflows */
 };
 
@@ -37,6 +38,11 @@ struct byte_scale {
     float unit, zero;
 };
 
+/* x * scale + shift, rounded and clamped. */
+struct rounding_rule {
+    float scale, shift;
+};
+
 /* out = max(a b + bias, low), for a block of pixels. Pixel (y, x) reads `tap_depth` bytes at
  * a + y * y_step + x * x_step + t * tap_step, for each tap t. */
 struct byte_product {
@@ -49,6 +55,9 @@ struct byte_product {
     float low;
     float *out;
     size_t out_y_stride, out_x_stride;
+    /* If set, `out` gets bytes in place of floats, as quantize makes them. Its strides still count
+     * floats, and the columns are a multiple of BYTE_RESULT_UNIT. */
+    const struct rounding_rule *rounded;
     /* A pixel that reads the same bytes as the one above or to its left is copied from it. */
     bool copy_repeats;
 };
@@ -57,9 +66,9 @@ struct byte_kernels {
     const char *name;
     size_t panel;
     int top; /* the largest byte that an operand may hold */
-    /* `count` pixels of floats become adjacent bytes: x * scale + shift, rounded and clamped. */
-    void (*quantize)(uint8_t *to, struct pixels x, size_t count, size_t channels, float scale,
-                     float shift);
+    /* `count` pixels of floats become adjacent bytes. */
+    void (*quantize)(uint8_t *to, struct pixels x, size_t count, size_t channels,
+                     struct rounding_rule rule);
     void (*multiply)(const struct byte_product *p);
 };
 

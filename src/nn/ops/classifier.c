@@ -10,10 +10,9 @@ enum { A, B };
 enum { MIN_CLASSES = 1024, MIN_DEPTH = 32 };
 /* Frames that share the streaming of the weights, and whose logits stay in cache meanwhile. */
 enum { BLOCK_FRAMES = 16 };
-/* A class is exact if it has more than e^-12, six millionths, of the best one's probability. The
- * rough logits are given so many standard deviations of their rounding to show that. */
-#define EXACT_NATS 12.0F
-#define DEVIATIONS 2.0F
+/* A class is exact if it has more than a ten-thousandth of the best one's probability. The rough
+ * logits are given a standard deviation of their rounding to show that. */
+#define EXACT_NATS 9.21F
 
 struct classifier {
     const struct byte_kernels *kernels;
@@ -90,7 +89,7 @@ static void classify_block(const struct task *t, float *logits, float *x, size_t
     float reach = t->kernels->magnitude(x, frames * c->depth);
     struct byte_scale scale = byte_scale_of(c->kernels, -reach, reach);
     c->kernels->quantize((uint8_t *)t->scratch, (struct pixels){x, c->depth}, frames, c->depth,
-                         1 / scale.unit, scale.zero);
+                         (struct rounding_rule){1 / scale.unit, scale.zero});
     c->kernels->multiply(&(struct byte_product){
         .height = frames,
         .width = 1,
@@ -109,8 +108,8 @@ static void classify_block(const struct task *t, float *logits, float *x, size_t
         /* Rounding to a unit errs by 0.29 of it, in the mean square. */
         float deviation = 0.29F * hypotf(scale.unit * c->largest_norm,
                                          c->largest_unit * sqrtf(t->kernels->dot(x, x, c->depth)));
-        t->kernels->refine(logits, classes, EXACT_NATS + DEVIATIONS * deviation, x, c->weights,
-                           c->bias, c->depth);
+        t->kernels->refine(logits, classes, EXACT_NATS + deviation, x, c->weights, c->bias,
+                           c->depth);
         t->kernels->softmax(logits, logits, classes);
     }
 }

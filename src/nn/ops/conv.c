@@ -125,7 +125,7 @@ static int conv_infer(struct task *t, struct error *e)
     struct shape *out = &t->out->shape;
     if (window_infer(&conv->window, t, e) < 0)
         return -1;
-    if ((size_t)t->in->shape.dim[1] != conv->inputs)
+    if ((size_t)t->in->shape.dim[1] != conv->inputs / (conv->takes_bytes ? sizeof(float) : 1))
         return fail(e, ERR_BAD_TENSOR, "input is %s, need %zu channels",
                     shape_text(&t->in->shape).text, conv->inputs);
     out->dim[1] = (int64_t)conv->outputs;
@@ -145,6 +145,8 @@ static int conv_infer(struct task *t, struct error *e)
     t->reach.stride *= (int64_t)fusion->pool_width;
     t->reach_down.span += ((int64_t)fusion->pool_height - 1) * t->reach_down.stride;
     t->reach_down.stride *= (int64_t)fusion->pool_height;
+    if (conv->gives_bytes)
+        out->dim[1] /= sizeof(float);
     if (methods[conv->method].size)
         methods[conv->method].size(t);
     return 0;

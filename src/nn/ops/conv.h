@@ -14,6 +14,8 @@ struct conv {
     struct matrix *weights;
     float *bias;
     struct byte_conv *bytes; /* for CONV_BYTES, in place of the weights */
+    /* Between two such steps a value is bytes, four to each float that its view counts. */
+    bool takes_bytes, gives_bytes;
 };
 
 /* How the units of work along an axis are cut into blocks. Scratch has to serve any strip, so it
@@ -34,6 +36,9 @@ static inline struct conv_blocks conv_cut(size_t units, size_t best)
  * input and the step suits. */
 int conv_bytes_pack(struct step *step, const struct loader *loader, const float *filters,
                     const float *scales, struct error *e);
+
+/* If both packed steps suit, the first hands bytes to the second, its only reader. */
+void conv_bytes_link(struct step *first, struct step *second);
 
 /* The first of each pair sets the task's scratch and granule. */
 void conv_direct_size(struct task *task);

@@ -1,5 +1,5 @@
-/* A convolution in 8 bits. Values between steps stay floats: a block's input is rounded as it is
- * staged, to the range that the model's metadata gives for it. */
+/* A convolution in 8 bits. Its input is rounded to the range that the model's metadata gives for
+ * it: as a block is staged, or already by the convolution before. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ struct byte_conv {
     struct byte_matrix weights;
     size_t tap_depth;
     struct byte_scale scale;
-    float in_scale, in_shift; /* from a value before the input stage to a byte */
+    struct rounding_rule in, out; /* the first from a value before the input stage */
     bool copy_repeats;
 };
 
@@ -92,13 +92,25 @@ int conv_bytes_pack(struct step *step, const struct loader *loader, const float 
     b->weights =
         byte_matrix_layout(b->tap_depth * conv->window.x.size, conv->outputs, b->kernels->panel);
     b->scale = byte_scale_of(b->kernels, low, high);
-    b->in_scale = (before->scale ? before->scale[0] : 1) / b->scale.unit;
-    b->in_shift = (before->scale ? before->shift[0] : 0) / b->scale.unit + b->scale.zero;
+    b->in.scale = (before->scale ? before->scale[0] : 1) / b->scale.unit;
+    b->in.shift = (before->scale ? before->shift[0] : 0) / b->scale.unit + b->scale.zero;
     b->copy_repeats =
         loader->copy_repeats && b->weights.depth * conv->outputs >= MIN_PRODUCTS_TO_SKIP;
     if (byte_matrix_alloc(&b->weights, loader->pool) < 0)
         return fail_no_memory(e);
     return pack_filters(conv, filters, scales, e);
+}
+
+void conv_bytes_link(struct step *first, struct step *second)
+{
+    if (!op_is(first->op, "Conv") || !op_is(second->op, "Conv"))
+        return;
+    struct conv *giver = first->state, *taker = second->state;
+    if (!giver->bytes || !taker->bytes || giver->outputs != taker->inputs ||
+        giver->outputs % BYTE_RESULT_UNIT || first->fusion.activation.curve)
+        return;
+    giver->gives_bytes = taker->takes_bytes = true;
+    giver->bytes->out = taker->bytes->in;
 }
 
 /* The most that a block has, whatever the strip. */
@@ -133,7 +145,7 @@ static size_t stage(const struct task *t, const struct plane *in, struct patch b
     ptrdiff_t top = (ptrdiff_t)block.top * conv->window.y.stride - t->reach_down.pad;
     ptrdiff_t left = (ptrdiff_t)block.left * conv->window.x.stride - t->reach.pad;
     ptrdiff_t height = (ptrdiff_t)window_extent(&conv->window.y, block.height),
-              pitch = in->channels;
+              pitch = (ptrdiff_t)conv->inputs;
     ptrdiff_t width = (ptrdiff_t)window_extent(&conv->window.x, block.width);
     ptrdiff_t first = MIN(MAX(-top, 0), height), end = MAX(MIN(in->height - top, height), first);
     int zero = MIN((int)(b->scale.zero + 0.5F), b->kernels->top);
@@ -142,10 +154,12 @@ static size_t stage(const struct task *t, const struct plane *in, struct patch b
         bool inside = x >= 0 && x < in->width && first < end;
         if (!inside || first > 0)
             memset(to, zero, (inside ? first : height) * pitch);
-        if (inside)
+        if (inside && conv->takes_bytes)
+            memcpy(to + first * pitch, plane_pixel(in, top + first, x), (end - first) * pitch);
+        else if (inside)
             b->kernels->quantize(to + first * pitch,
                                  (struct pixels){plane_pixel(in, top + first, x), in->y_stride},
-                                 end - first, pitch, b->in_scale, b->in_shift);
+                                 end - first, pitch, b->in);
         if (inside && end < height)
             memset(to + end * pitch, zero, (height - end) * pitch);
     }
@@ -174,6 +188,7 @@ static void convolve_block(const struct task *t, const struct plane *out, const 
         .out = plane_pixel(out, (ptrdiff_t)block.top, (ptrdiff_t)block.left),
         .out_y_stride = out->y_stride,
         .out_x_stride = out->x_stride,
+        .rounded = conv->gives_bytes ? &b->out : NULL,
         .copy_repeats = b->copy_repeats,
     });
     epilogue_of_patch(t, block);

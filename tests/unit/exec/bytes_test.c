@@ -21,7 +21,7 @@ static void check_quantize(const struct byte_kernels *k)
     size_t count = PICK(1, 5), channels = PICK(1, 3, 16, 33), stride = channels + PICK(0, 2);
     float *x = random_floats(&pool, count * stride);
     uint8_t *got = pool_alloc(&pool, count * channels + BYTE_SLACK, 1);
-    k->quantize(got, (struct pixels){x, stride}, count, channels, 200, 90);
+    k->quantize(got, (struct pixels){x, stride}, count, channels, (struct rounding_rule){200, 90});
     for (size_t i = 0; i < count * channels; i++) {
         float want =
             fminf(fmaxf(x[i / channels * stride + i % channels] * 200 + 90, 0), (float)k->top);
@@ -42,10 +42,25 @@ static const uint8_t *new_image(size_t height, size_t width, size_t channels, in
     return image;
 }
 
+/* `p.out` holds the results as floats. */
+static void check_rounded_results(const struct byte_kernels *k, struct byte_product p)
+{
+    float *results = p.out;
+    uint8_t want[128 + BYTE_SLACK];
+    p.rounded = &(struct rounding_rule){50, 20};
+    p.out = random_floats(&pool, p.width * p.out_x_stride);
+    k->multiply(&p);
+    for (size_t i = 0; i < p.height * p.width; i++) {
+        size_t at = i / p.height * p.out_x_stride + i % p.height * p.out_y_stride;
+        k->quantize(want, (struct pixels){results + at, 0}, 1, p.b->columns, *p.rounded);
+        assert_memory_equal(p.out + at, want, p.b->columns);
+    }
+}
+
 static void check_multiply(const struct byte_kernels *k)
 {
     size_t height = PICK(1, 5, 23), width = PICK(1, 4), channels = PICK(1, 3, 16, 40);
-    size_t size = PICK(1, 3), stride = PICK(1, 2), columns = PICK(1, 8, 17, 32, 75);
+    size_t size = PICK(1, 3), stride = PICK(1, 2), columns = PICK(1, 8, 16, 17, 48, 75);
     size_t in_height = height * stride + size, tap_depth = round_up(size * channels, BYTE_GROUP);
     struct byte_matrix b = byte_matrix_layout(size * tap_depth, columns, k->panel);
     assert_int_equal(byte_matrix_alloc(&b, &pool), 0);
@@ -87,6 +102,8 @@ static void check_multiply(const struct byte_kernels *k)
     }
     k->multiply(&p);
     assert_near(&(struct kernels){.name = k->name}, p.out, want, floats, 2e-5F);
+    if (columns % BYTE_RESULT_UNIT == 0)
+        check_rounded_results(k, p);
 }
 
 static void test_quantize(void **state)

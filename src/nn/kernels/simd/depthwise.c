@@ -81,6 +81,7 @@ static size_t convolve_common_window(const struct depthwise *d)
 {
     if (d->dilation != 1 || d->height < SHORT_RUN)
         return 0;
+    WINDOW_CASE(2, 2);
     WINDOW_CASE(3, 1);
     WINDOW_CASE(3, 2);
     WINDOW_CASE(5, 1);

@@ -2,21 +2,22 @@
 
 #include "nn/kernels/simd/curves.h"
 
-static void quantize(uint8_t *to, struct pixels x, size_t count, size_t channels, float scale,
-                     float shift)
+INLINE void store_rounded(uint8_t *to, vf v, struct rounding_rule rule)
+{
+    v = vf_madd(v, vf_splat(rule.scale), vf_splat(rule.shift + 0.5F));
+    vi_store_bytes(to, __builtin_convertvector(vf_clamp(v, vf_splat(0), vf_splat(DOT_TOP)), vi));
+}
+
+static void quantize(uint8_t *to, struct pixels x, size_t count, size_t channels,
+                     struct rounding_rule rule)
 {
     if (x.stride == channels) {
         channels *= count;
         count = 1;
     }
-    const vf factor = vf_splat(scale), addend = vf_splat(shift + 0.5F);
-    for (size_t i = 0; i < count; i++, to += channels, x.data += x.stride) {
-        for (size_t c = 0; c < channels; c += LANES) {
-            vf v = vf_madd(vf_load_upto(x.data + c, channels - c), factor, addend);
-            vi_store_bytes(
-                to + c, __builtin_convertvector(vf_clamp(v, vf_splat(0), vf_splat(DOT_TOP)), vi));
-        }
-    }
+    for (size_t i = 0; i < count; i++, to += channels, x.data += x.stride)
+        for (size_t c = 0; c < channels; c += LANES)
+            store_rounded(to + c, vf_load_upto(x.data + c, channels - c), rule);
 }
 
 /* The pixels of a block that are computed, and those that are copied: by their offsets. */
@@ -115,7 +116,9 @@ INLINE void multiply_panel(size_t vectors, size_t columns, const struct byte_pro
         start[v] = vf_madd(vf_load_upto(b->sums + n, b->columns - n) * -p->scale.zero, unit[v],
                            vf_load_upto(p->bias + n, b->columns - n));
     }
-    float *out = p->out + first;
+    float *out = p->out;
+    const bool rounds = p->rounded;
+    const struct rounding_rule rule = rounds ? *p->rounded : (struct rounding_rule){0};
     for (size_t row = 0; row < lists->count; row += DOT_ROWS) {
         vi sums[DOT_ROWS][TILE_VECTORS];
         UNROLLED
@@ -125,11 +128,28 @@ INLINE void multiply_panel(size_t vectors, size_t columns, const struct byte_pro
         UNROLLED
         for (size_t i = 0; i < DOT_ROWS * vectors; i++) {
             size_t r = i / vectors, v = i % vectors;
-            vf y = vf_madd(__builtin_convertvector(sums[r][v], vf), unit[v], start[v]);
-            if (v * LANES < columns)
-                vf_store_upto(out + lists->out[row + r] + v * LANES, vf_max(low, y),
-                              columns - v * LANES);
+            vf y = vf_max(low, vf_madd(__builtin_convertvector(sums[r][v], vf), unit[v], start[v]));
+            float *pixel = out + lists->out[row + r];
+            if (v * LANES < columns && rounds)
+                store_rounded((uint8_t *)pixel + first + v * LANES, y, rule);
+            else if (v * LANES < columns)
+                vf_store_upto(pixel + first + v * LANES, y, columns - v * LANES);
         }
+    }
+}
+
+static void copy_repeats(const struct byte_product *p, const struct pixel_lists *lists)
+{
+    float *out = p->out;
+    const size_t columns = p->b->columns, bytes = p->rounded ? columns : 0,
+                 floats = columns - bytes;
+    for (size_t i = 0; i < lists->copy_count; i++) {
+        const float *from = out + lists->copy_from[i];
+        float *to = out + lists->copy_to[i];
+        for (size_t c = 0; c < bytes; c += BYTE_RESULT_UNIT)
+            memcpy((char *)to + c, (const char *)from + c, BYTE_RESULT_UNIT);
+        for (size_t c = 0; c < floats; c += LANES)
+            vf_store_upto(to + c, vf_load_upto(from + c, floats - c), floats - c);
     }
 }
 
@@ -146,13 +166,7 @@ static void multiply(const struct byte_product *p)
         else
             multiply_panel(TILE_VECTORS / 2, columns - first, p, &lists, first);
     }
-    float *out = p->out;
-    for (size_t i = 0; i < lists.copy_count; i++) {
-        const float *from = out + lists.copy_from[i];
-        float *to = out + lists.copy_to[i];
-        for (size_t c = 0; c < columns; c += LANES)
-            vf_store_upto(to + c, vf_load_upto(from + c, columns - c), columns - c);
-    }
+    copy_repeats(p, &lists);
 }
 
 const struct byte_kernels DOT_KERNELS = {DOT_NAME, PANEL, DOT_TOP, quantize, multiply};

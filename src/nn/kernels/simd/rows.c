@@ -85,14 +85,23 @@ float ISA(dot)(const float *a, const float *b, size_t n)
 void ISA(refine)(float *logits, size_t n, float margin, const float *x, const float *weights,
                  const float *bias, size_t depth)
 {
+    enum { BATCH = 8, LINE_FLOATS = 16 };
     const vf least = vf_splat(largest_of(logits, n) - margin);
+    /* The rows lie anywhere in the last cache level, so a few are asked for before any is used. */
+    size_t waiting[BATCH + LANES], count = 0;
     for (size_t i = 0; i < n; i += LANES) {
         uint32_t near = vf_nonzero_bits((vf) ~(vi)(vf_load_upto(logits + i, n - i) < least));
-        for (; near; near &= near - 1) {
-            size_t at = i + (size_t)__builtin_ctz(near);
-            if (at < n)
-                logits[at] = ISA(dot)(x, weights + at * depth, depth) + bias[at];
+        for (; near && i + (size_t)__builtin_ctz(near) < n; near &= near - 1) {
+            size_t at = waiting[count++] = i + (size_t)__builtin_ctz(near);
+            for (size_t k = 0; k < depth; k += LINE_FLOATS)
+                __builtin_prefetch(weights + at * depth + k);
         }
+        if (count < BATCH && i + LANES < n)
+            continue;
+        for (size_t w = 0; w < count; w++)
+            logits[waiting[w]] =
+                ISA(dot)(x, weights + waiting[w] * depth, depth) + bias[waiting[w]];
+        count = 0;
     }
 }
 
