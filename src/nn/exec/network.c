@@ -139,6 +139,7 @@ static int load(struct network *n, struct error *e)
                                   n->bytes,
                                   .winograd = n->passes & PASS_WINOGRAD && n->kernels->winograd,
                                   .byte_convolutions = n->passes & PASS_EIGHT_BIT && n->bytes,
+                                  .keep_floats = n->keep_floats,
                                   .copy_repeats = n->passes & PASS_SKIP_FLAT};
     if (make_steps(n, e) < 0 || prepare_and_fold(n, &loader, e) < 0)
         return -1;
@@ -169,6 +170,7 @@ struct network *network_new(struct graph *graph, const struct network_options *o
     n->graph = graph;
     /* The file's size is no bound: nodes can share a weight, and each packs its own copy. */
     n->pool.limit = n->max_bytes = options->max_bytes ? options->max_bytes : DEFAULT_MAX_BYTES;
+    n->keep_floats = options->keep_floats;
     n->passes = ALL_PASSES & ~options->disabled_passes;
     n->kernels = options->kernels ? options->kernels : kernels_get(options->isa, e);
     n->bytes = options->precision == PRECISION_FLOAT ? NULL : byte_kernels_for(n->kernels);

@@ -16,6 +16,7 @@ struct network_options {
     unsigned disabled_passes;      /* bits of enum pass, in nn/exec/passes.h */
     const struct kernels *kernels; /* if set, in place of the isa's */
     enum precision precision;
+    bool keep_floats; /* beside any 8-bit weights, for runner_keep_to_floats */
     size_t max_bytes; /* for the weights, and for a run; 0 for 2 GiB */
 };
 

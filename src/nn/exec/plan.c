@@ -19,8 +19,8 @@ static int start_values(struct plan *plan, const struct tensor *inputs, struct e
             return -1;
         *view = view_of_tensor(&inputs[i]);
         /* Integers count as known, since shapes may follow from them. */
-        if (plan->ends.source
-                ? place_source(plan, plan->ends.source, view, e) < 0
+        if (plan->options.source
+                ? place_source(plan, plan->options.source, view, e) < 0
                 : view->type == DTYPE_FLOAT32 && place_input(plan, view, (int)i, e) < 0)
             return -1;
     }
@@ -78,8 +78,8 @@ static int place_steps(struct plan *plan, struct error *e)
             *last_step = MAX(*last_step, network->flows[task->step->outputs[i]].last_reader);
         }
     }
-    if (plan->ends.sink)
-        return place_sink(plan, plan->ends.sink, &plan->values[network->graph->outputs[0]], e);
+    if (plan->options.sink)
+        return place_sink(plan, plan->options.sink, &plan->values[network->graph->outputs[0]], e);
     for (size_t i = 0; i < network->graph->output_count; i++) {
         plan->outputs[i] = plan->values[network->graph->outputs[i]];
         if (place_output(plan, &plan->outputs[i], e) < 0)
@@ -88,10 +88,10 @@ static int place_steps(struct plan *plan, struct error *e)
     return 0;
 }
 
-int plan_make_scan(struct plan *plan, const struct network *network, const struct tensor *input,
-                   struct plan_ends ends, struct error *e)
+int plan_make_with(struct plan *plan, const struct network *network, const struct tensor *input,
+                   struct plan_options options, struct error *e)
 {
-    *plan = (struct plan){.network = network, .ends = ends};
+    *plan = (struct plan){.network = network, .options = options};
     if (start_values(plan, input, e) < 0 || infer_steps(plan, e) < 0 || place_steps(plan, e) < 0)
         return -1;
     find_lifetimes(plan);
@@ -103,7 +103,7 @@ int plan_make_scan(struct plan *plan, const struct network *network, const struc
 int plan_make(struct plan *plan, const struct network *network, const struct tensor *inputs,
               struct error *e)
 {
-    return plan_make_scan(plan, network, inputs, (struct plan_ends){0}, e);
+    return plan_make_with(plan, network, inputs, (struct plan_options){0}, e);
 }
 
 void plan_free(struct plan *plan)

@@ -31,17 +31,18 @@ struct plan_task {
     double seconds;
 };
 
-/* For a scan: the steps that make the one input and take the one output, and which share of that
- * output's columns is wanted. */
-struct plan_ends {
+struct plan_options {
+    /* For a scan: the steps that make the one input and take the one output, and which share of
+     * that output's columns is wanted. */
     const struct step *source, *sink;
     int part, parts;
     const struct stop *stop;
+    bool floats; /* see runner_keep_to_floats */
 };
 
 struct plan {
     const struct network *network;
-    struct plan_ends ends; /* or {0} */
+    struct plan_options options;
     struct pool pool;
     struct task *step_tasks;
     struct view *values, *outputs;
@@ -55,8 +56,8 @@ struct plan {
 /* The data of float32 inputs is not looked at. Free the plan also after a failure. */
 int plan_make(struct plan *plan, const struct network *network, const struct tensor *inputs,
               struct error *e);
-int plan_make_scan(struct plan *plan, const struct network *network, const struct tensor *input,
-                   struct plan_ends ends, struct error *e);
+int plan_make_with(struct plan *plan, const struct network *network, const struct tensor *input,
+                   struct plan_options options, struct error *e);
 void plan_free(struct plan *plan);
 /* Runs one task, with views that may differ from its own. */
 void plan_run_task(const struct plan *plan, struct plan_task *planned, const struct task *task);

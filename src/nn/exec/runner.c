@@ -14,7 +14,7 @@
 
 struct runner {
     struct plan plan;
-    bool timed;
+    bool timed, floats;
     struct pages arena;
     size_t touched_bytes, picture_bytes;
     unsigned long_line_streak;
@@ -79,7 +79,7 @@ static int run_plan(struct runner *r, const struct tensor *inputs, struct error 
         t->task.scratch = (float *)(r->arena.start + scratch);
     }
     for (struct plan_task *t = plan->tasks; t < end; t += MAX(t->chain_length, 1)) {
-        if (stop_check(plan->ends.stop, e) < 0)
+        if (stop_check(plan->options.stop, e) < 0)
             return -1;
         if (!t->chain_length)
             plan_run_task(plan, t, &t->task);
@@ -99,7 +99,7 @@ int runner_run_plan(struct runner *r, const struct tensor *inputs, struct error 
     struct plan *plan = &r->plan;
     if (reserve_arena(r, plan->arena_bytes, e) < 0)
         return -1;
-    if (plan->ends.source)
+    if (plan->options.source)
         r->picture_bytes = MAX(r->picture_bytes, plan->arena_bytes);
     plan->timed = r->timed;
     return plan->task_count > 0 ? run_plan(r, inputs, e) : 0;
@@ -110,13 +110,19 @@ int runner_run(struct runner *r, const struct network *network, const struct ten
 {
     struct plan *plan = &r->plan;
     plan_free(plan);
-    if (plan_make(plan, network, inputs, e) < 0 || runner_run_plan(r, inputs, e) < 0)
+    if (plan_make_with(plan, network, inputs, (struct plan_options){.floats = r->floats}, e) < 0 ||
+        runner_run_plan(r, inputs, e) < 0)
         return -1;
     locate(r, inputs, plan->outputs, network->graph->output_count);
     for (size_t i = 0; i < network->graph->output_count; i++)
         outputs[i] =
             (struct tensor){plan->outputs[i].type, plan->outputs[i].shape, plan->outputs[i].data};
     return 0;
+}
+
+void runner_keep_to_floats(struct runner *r, bool on)
+{
+    r->floats = on;
 }
 
 void runner_start_profile(struct runner *r)
@@ -130,7 +136,8 @@ bool runner_profile(const struct runner *r, size_t index, struct task_profile *o
         return false;
     const struct task *task = &r->plan.tasks[index].task;
     /* The steps at the ends of a scan are gone with it. */
-    bool named = task->step && task->step != r->plan.ends.source && task->step != r->plan.ends.sink;
+    bool named =
+        task->step && task->step != r->plan.options.source && task->step != r->plan.options.sink;
     *out = (struct task_profile){named ? task->step->node->name : "", task->op->name,
                                  task->out->shape, task->flops, r->plan.tasks[index].seconds};
     return true;

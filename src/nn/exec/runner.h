@@ -10,6 +10,9 @@ void runner_free(struct runner *runner);
  * data lies in the arena: the caller may change it, and it lasts until the runner's next use. */
 int runner_run(struct runner *runner, const struct network *network, const struct tensor *inputs,
                struct tensor *outputs, struct error *e);
+/* While it is on, runner_run does the convolutions of a network made with `keep_floats` in floats.
+ */
+void runner_keep_to_floats(struct runner *runner, bool on);
 /* Gives the pages that only an outsized run needed back to the system; else it costs nothing. */
 void runner_trim(struct runner *runner);
 

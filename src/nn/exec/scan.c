@@ -176,9 +176,10 @@ static int plan_band(struct plan *plan, const struct network *network, struct sc
     struct tensor input = {
         DTYPE_FLOAT32, {4, {1, s->channels, height, MAX(s->padded_width, s->width)}}, NULL};
     plan_free(plan);
-    return plan_make_scan(
-        plan, network, &input,
-        (struct plan_ends){&band->source, &band->sink, s->part, MAX(s->parts, 1), s->stop}, e);
+    return plan_make_with(plan, network, &input,
+                          (struct plan_options){&band->source, &band->sink, s->part,
+                                                MAX(s->parts, 1), s->stop, false},
+                          e);
 }
 
 static int run_bands(struct runner *runner, const struct network *network, struct scan_band *band,

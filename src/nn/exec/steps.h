@@ -19,6 +19,7 @@ struct network {
     const struct kernels *kernels;
     const struct byte_kernels *bytes; /* or NULL */
     unsigned passes;                  /* those that are on */
+    bool keep_floats;
     size_t max_bytes;
     size_t step_count;
     struct step *steps; /* while loading, one that is gone has no op */

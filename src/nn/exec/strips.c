@@ -180,7 +180,7 @@ int strips_run(struct plan *plan, struct plan_task *chain, char *arena, struct e
         block->first_column = block->end_column = block->slides ? t->first_column : 0;
     }
     for (int64_t round = 1; !run_round(plan, chain, round, arena); round++)
-        if (arena && stop_check(plan->ends.stop, e) < 0)
+        if (arena && stop_check(plan->options.stop, e) < 0)
             return -1;
     return 0;
 }
@@ -192,8 +192,8 @@ static void keep_to_part(struct plan *plan, struct plan_task *chain)
     for (struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++)
         block->wanted_first = INT64_MAX;
     struct block *result = block_of(plan, last->task.out);
-    result->wanted_first = last->end_column * plan->ends.part / plan->ends.parts;
-    result->wanted_end = last->end_column * (plan->ends.part + 1) / plan->ends.parts;
+    result->wanted_first = last->end_column * plan->options.part / plan->options.parts;
+    result->wanted_end = last->end_column * (plan->options.part + 1) / plan->options.parts;
     for (struct plan_task *t = last + 1; t-- > chain;) {
         struct block *own = block_of(plan, t->task.out);
         int64_t zoom = t->task.reach.zoom;
@@ -245,8 +245,8 @@ static int64_t count_strips(const struct plan *plan, const struct plan_task *cha
     int64_t count = is_line(start) ? start->shape.dim[ROW_AXIS] * width_of(start) / STRIP_PIXELS
                                    : (int64_t)(largest / STRIP_BYTES);
     count = MIN(count, width_of(start));
-    if (plan->ends.source && length == plan->task_count)
-        return MAX(count / plan->ends.parts, 1);
+    if (plan->options.source && length == plan->task_count)
+        return MAX(count / plan->options.parts, 1);
     return length > 1 && count >= MIN_STRIPS && (is_line(start) || largest >= MIN_PICTURE_BYTES)
                ? count
                : 0;
@@ -264,7 +264,7 @@ static void make_chain(struct plan *plan, int first, int last)
         keep_throughout(plan, t->task.in, t->task.input_count, first, last);
         keep_throughout(plan, t->task.out, 1, first, last);
     }
-    if (plan->ends.parts > 1 && chain->chain_length == plan->task_count)
+    if (plan->options.parts > 1 && chain->chain_length == plan->task_count)
         keep_to_part(plan, chain);
     for (struct plan_task *t = chain; t < end; t++) {
         int64_t *granule = &t->task.reach.granule,

@@ -34,7 +34,8 @@ int task_init(struct task *task, struct plan *plan, const struct step *step, str
                           step->output_count,
                           .in = views,
                           .out = views + inputs,
-                          .pool = &plan->pool};
+                          .pool = &plan->pool,
+                          .floats = plan->options.floats};
     return 0;
 }
 

@@ -115,7 +115,13 @@ static int conv_pack(struct step *step, const struct loader *loader, struct erro
     const float *filters = step_constant(step, loader, 1)->data;
     if (loader->byte_convolutions && conv_bytes_pack(step, loader, filters, scales, e) < 0)
         return -1;
-    return conv->bytes ? 0 : pack_weights(conv, loader, filters, scales, e);
+    return conv->bytes && !loader->keep_floats ? 0 : pack_weights(conv, loader, filters, scales, e);
+}
+
+static int method_of(const struct task *t)
+{
+    const struct conv *conv = t->step->state;
+    return conv->bytes && conv->weights && t->floats ? CONV_DIRECT : (int)conv->method;
 }
 
 static int conv_infer(struct task *t, struct error *e)
@@ -123,9 +129,11 @@ static int conv_infer(struct task *t, struct error *e)
     const struct conv *conv = t->step->state;
     const struct fusion *fusion = &t->step->fusion;
     struct shape *out = &t->out->shape;
+    const int method = method_of(t);
     if (window_infer(&conv->window, t, e) < 0)
         return -1;
-    if ((size_t)t->in->shape.dim[1] != conv->inputs / (conv->takes_bytes ? sizeof(float) : 1))
+    if ((size_t)t->in->shape.dim[1] !=
+        conv->inputs / (method == CONV_BYTES && conv->takes_bytes ? sizeof(float) : 1))
         return fail(e, ERR_BAD_TENSOR, "input is %s, need %zu channels",
                     shape_text(&t->in->shape).text, conv->inputs);
     out->dim[1] = (int64_t)conv->outputs;
@@ -145,17 +153,16 @@ static int conv_infer(struct task *t, struct error *e)
     t->reach.stride *= (int64_t)fusion->pool_width;
     t->reach_down.span += ((int64_t)fusion->pool_height - 1) * t->reach_down.stride;
     t->reach_down.stride *= (int64_t)fusion->pool_height;
-    if (conv->gives_bytes)
+    if (method == CONV_BYTES && conv->gives_bytes)
         out->dim[1] /= sizeof(float);
-    if (methods[conv->method].size)
-        methods[conv->method].size(t);
+    if (methods[method].size)
+        methods[method].size(t);
     return 0;
 }
 
 static void conv_run(const struct task *t)
 {
-    const struct conv *conv = t->step->state;
-    methods[conv->method].run(t);
+    methods[method_of(t)].run(t);
 }
 
 const struct op conv_ops[] = {

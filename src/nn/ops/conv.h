@@ -13,7 +13,7 @@ struct conv {
      * the window's columns, then its rows, then the channels. CONV_DEPTHWISE has one in all. */
     struct matrix *weights;
     float *bias;
-    struct byte_conv *bytes; /* for CONV_BYTES, in place of the weights */
+    struct byte_conv *bytes; /* for CONV_BYTES, whose weights, if any, are those of CONV_DIRECT */
     /* Between two such steps a value is bytes, four to each float that its view counts. */
     bool takes_bytes, gives_bytes;
 };

@@ -167,6 +167,48 @@ static void test_a_runner_goes_on_after_a_refusal(void **state)
     network_free(network);
 }
 
+/* Two convolutions, with ranges for their inputs. */
+static const float *ranged_answer(const struct network_options *options, bool floats,
+                                  const struct tensor *input)
+{
+    static const float *noise;
+    if (!noise)
+        noise = random_floats(&pool, 4000);
+    struct builder builder = {graph_new(13), noise}, *b = &builder;
+    int data = graph_add_value(b->graph, "data", &error);
+    b->graph->values[data].tensor = (struct tensor){DTYPE_FLOAT32, input->shape, NULL};
+    int x = conv(b, node(b, "Relu", IN(conv(b, data, 1, 16, 3)), PLAIN), 16, 8, 3);
+    assert_int_equal(graph_add_input(b->graph, data, &error), 0);
+    assert_int_equal(graph_add_output(b->graph, x, &error), 0);
+    assert_int_equal(graph_add_metadata(b->graph, "cnocrd.range.data", "-1000000 1000000", &error),
+                     0);
+    assert_int_equal(graph_add_metadata(b->graph, "cnocrd.range.Relu", "0 4000000", &error), 0);
+    struct network *network = network_new(b->graph, options, &error);
+    struct runner *runner = runner_new();
+    struct tensor output;
+    runner_keep_to_floats(runner, floats);
+    assert_int_equal(runner_run(runner, network, input, &output, &error), 0);
+    const float *result = pool_copy(&pool, output.data, tensor_bytes(&output));
+    runner_free(runner);
+    network_free(network);
+    return result;
+}
+
+static void test_one_network_runs_in_either_precision(void **state)
+{
+    (void)state;
+    const struct tensor input = new_lines(2, 30);
+    const struct network_options both = {.keep_floats = true};
+    const struct kernels *k = kernels_get(ISA_AUTO, &error);
+    size_t count = 8 * shape_elements(&input.shape);
+    const float *want =
+        ranged_answer(&(struct network_options){.precision = PRECISION_FLOAT}, false, &input);
+    assert_near(k, ranged_answer(&both, true, &input), want, count, 5e-5F);
+    const float *rough = ranged_answer(&both, false, &input);
+    assert_near(k, rough, want, count, 0.1F);
+    assert_near(k, rough, ranged_answer(&(struct network_options){0}, true, &input), count, 0);
+}
+
 /* A chain of products by one weight of a quarter of a MiB. */
 static struct network *new_chain(int length, size_t max_bytes)
 {
@@ -201,6 +243,7 @@ int main(void)
         cmocka_unit_test(test_passes_take_effect),
         cmocka_unit_test(test_a_runner_goes_on_after_a_refusal),
         cmocka_unit_test(test_copies_of_a_shared_weight_count_towards_the_limit),
+        cmocka_unit_test(test_one_network_runs_in_either_precision),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     pool_free(&pool);
