@@ -1,7 +1,8 @@
-/* The input is lines: the first is a pattern, and all are choices. Its bytes also make the frames
- * that they are laid on. */
+/* The input is lines: the first is a pattern, and all are choices and texts to find. Its bytes also
+ * make the frames that they are laid on. */
 #include "text/choices.h"
 #include "text/decoder.h"
+#include "text/find.h"
 #include "unit/scripted.h"
 
 enum { FRAMES = 12, LINES = 8 };
@@ -17,6 +18,25 @@ static void make_frames(struct scripted *s, const uint8_t *data, size_t size)
         frame[data[size - 1 - t] % s->frames.classes] += 0.9F;
         frame[data[t] % s->frames.classes] += 0.1F;
     }
+}
+
+/* The line stands twice in one row, so that a text may span the two. */
+static void find(struct scripted *s, struct text_list texts, const struct evidence *evidence,
+                 const struct ctc_char *read, int count)
+{
+    struct ocr_char chars[FRAMES];
+    for (int i = 0; i < count; i++)
+        chars[i] = (struct ocr_char){decoded_text(&s->labels, &read[i]), read[i].score,
+                                     read[i].first, read[i].last + 1};
+    struct ocr_line line = {.x2 = FRAMES, .y2 = 1, .chars = chars, .char_count = count};
+    struct ocr_line lines[] = {line, line};
+    const struct find_run runs[] = {{evidence, read}, {evidence, read}};
+    struct ocr_result result = {.lines = lines, .line_count = count > 0 ? 2 : 0};
+    struct error e;
+    must(find_texts(&texts, &s->labels, runs, 0, &result, &e) == 0);
+    for (const struct ocr_found *f = result.found; f < result.found + result.found_count; f++)
+        must(*f->text && f->score >= 0 && f->score <= 1 && f->x1 >= 0 && f->x2 <= FRAMES);
+    ocr_result_free(&result);
 }
 
 static void decode(struct scripted *s, struct text_list lines, struct pool *pool)
@@ -38,9 +58,11 @@ static void decode(struct scripted *s, struct text_list lines, struct pool *pool
 
     struct evidence evidence = {0};
     struct ocr_result result = {.text = text};
-    if (choices_check(&lines, &e) == 0)
+    if (choices_check(&lines, &e) == 0) {
         must(evidence_add_line(&evidence, &s->model, &s->frames, &e) == 0 &&
              choices_match(&lines, &s->labels, &evidence, &result, &e) == 0);
+        find(s, lines, &evidence, chars, count);
+    }
     ocr_result_free(&result);
     evidence_free(&evidence);
 }
