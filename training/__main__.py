@@ -1,20 +1,24 @@
-"""The command line: python3 -m training custom|digits|cjk."""
+"""The command line: python3 -m training custom|text|digits|detector."""
 
 import argparse
+import gc
 import math
 import re
 import sys
-import unicodedata
 from pathlib import Path
 
 import cv2
 import torch
 
-from . import recipes
+from .detector.course import SceneCourse
+from .drawing.dice import Dice
+from .drawing.fonts import font_file
 from .errors import TrainingError
-from .evaluate import evaluate
-from .export import export
-from .train import Budget, Run
+from .recogniser import bundled, custom
+from .train import Budget, Course, Run
+
+MODELS = Path(__file__).resolve().parent.parent / "models"
+BOLDNESS_FROM_RANDOM = 5  # there is nothing yet to spoil
 
 
 def _minutes(argument: str) -> float:
@@ -35,15 +39,19 @@ def _name(argument: str) -> str:
     return argument
 
 
-def _add_run_options(command: argparse.ArgumentParser, minutes: float) -> None:
+def _start(argument: str) -> Path | None:
+    return None if argument == "random" else Path(argument)
+
+
+def _add_run_options(command: argparse.ArgumentParser, start: str, minutes: float) -> None:
     add = command.add_argument
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="models go to DIR/NAME")
     add(
-        "-o",
-        "--output",
-        type=Path,
-        required=True,
-        metavar="DIR",
-        help="each model goes to DIR/NAME",
+        "--start",
+        type=_start,
+        default=MODELS / start,
+        metavar="MODEL",
+        help=f"the model folder to learn on from, or 'random' (default: the bundled {start})",
     )
     add(
         "--minutes",
@@ -64,7 +72,14 @@ def _add_run_options(command: argparse.ArgumentParser, minutes: float) -> None:
         help="export the checkpoint as it is, without training on",
     )
     add("--seed", type=int, default=1, help="(default: 1)")
-    add("--threads", type=_count, default=1, help="(default: 1)")
+    add("--threads", type=_count, default=1, help="for the network, on a CPU (default: 1)")
+    add("--workers", type=_count, default=0, help="processes that draw (default: none apart)")
+    add(
+        "--device",
+        choices=["cpu", "cuda"],
+        default="cuda" if torch.cuda.is_available() else "cpu",
+        help="(default: cuda if there is one)",
+    )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -72,16 +87,17 @@ def _parser() -> argparse.ArgumentParser:
         prog="python3 -m training", description="Trains models for cnocrd."
     )
     commands = parser.add_subparsers(dest="recipe", required=True)
-    custom = commands.add_parser("custom", help="a model for your own font and characters")
-    add = custom.add_argument
+    command = commands.add_parser("custom", help="a model for your own font or labelled crops")
+    add = command.add_argument
     add("name", type=_name, help="the model's name")
     add(
         "--font",
-        type=recipes.font_file,
+        type=font_file,
         action="append",
-        required=True,
+        default=[],
         help="FILE, or FILE:N of a .ttc; repeatable",
     )
+    add("--crops", type=Path, metavar="DIR", help="pictures of one line each, and labels.tsv")
     add("--characters", default="", help="the characters to read")
     add(
         "--text",
@@ -89,38 +105,36 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="example lines in UTF-8; their characters are added",
     )
-    _add_run_options(custom, minutes=3)
-    _add_run_options(commands.add_parser("digits", help="the bundled azur_lane"), minutes=25)
-    _add_run_options(commands.add_parser("cjk", help="the bundled jp, tw and cnocr"), minutes=115)
+    _add_run_options(command, "en", 3)
+    command = commands.add_parser("text", aliases=["cjk"], help="the bundled en, jp, tw and cnocr")
+    _add_run_options(command, "en", 80)
+    _add_run_options(commands.add_parser("digits", help="the bundled azur_lane"), "azur_lane", 15)
+    _add_run_options(commands.add_parser("detector", help="the bundled detector"), "detector", 25)
     return parser
 
 
-def _examples(path: Path) -> list[str]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise TrainingError(f"{path} is not UTF-8: save it in that encoding") from None
-    return [
-        " ".join(row.split())
-        for row in unicodedata.normalize("NFC", text).splitlines()
-        if row.strip()
-    ]
-
-
-def _recipe(args: argparse.Namespace) -> recipes.Recipe:
-    if args.recipe == "custom":
-        characters = re.sub(r"\s", " ", unicodedata.normalize("NFC", args.characters))
-        return recipes.custom(
-            args.name, args.font, characters, _examples(args.text) if args.text else []
-        )
-    return recipes.digits() if args.recipe == "digits" else recipes.cjk()
+def _course(args: argparse.Namespace) -> Course:
+    dice = Dice(f"{args.seed}/scenery")
+    match args.recipe:
+        case "custom":
+            return custom.course(
+                args.name, args.start, args.font, args.crops, args.characters, args.text, dice
+            )
+        case "detector":
+            return SceneCourse(args.start, dice)
+        case "digits":
+            return bundled.digits(args.start, dice)
+    return bundled.text(args.start, dice)
 
 
 def _run(args: argparse.Namespace) -> None:
     torch.set_num_threads(args.threads)
     torch.set_flush_denormal(True)
+    torch.manual_seed(args.seed)
     cv2.setNumThreads(0)
-    run = Run(_recipe(args), args.seed)
+    course = _course(args)
+    gc.disable()  # nothing here makes cycles, and sweeping the cache of glyphs is slow
+    run = Run(course, args.seed, args.device, args.workers)
     if args.checkpoint and args.checkpoint.exists():
         run.resume(args.checkpoint)
     elif args.export_only:
@@ -130,9 +144,10 @@ def _run(args: argparse.Namespace) -> None:
     if args.checkpoint:
         args.checkpoint.parent.mkdir(parents=True, exist_ok=True)
     if not args.export_only:
-        run.train(Budget(args.minutes, args.steps), args.checkpoint)
-    export(run.network, run.recipe, args.output)
-    evaluate(run.network, run.recipe)
+        boldness = 1 if args.start else BOLDNESS_FROM_RANDOM
+        run.train(Budget(args.minutes, args.steps, boldness), args.checkpoint)
+    course.export(args.output)
+    course.evaluate()
     print(f"Serve with: cnocrd serve --models {args.output}")
 
 

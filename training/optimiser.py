@@ -1,56 +1,51 @@
-"""Muon for the hidden weight matrices and AdamW for the rest."""
+"""Muon for the rows of each layer, and Adam for the rest."""
 
+import math
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from .network import Network
+MOMENTUM = 0.93
+TURN = 2e-3  # radians a step, for each row
+ADAM_RATE = 1.2e-3
+# A quintic that, repeated, takes every singular value to about 1.
+NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 
-MOMENTUM = 0.92
-MATRIX_RATE = 2.5e-3
-MATRIX_DECAY = 0.1
-ADAM_RATE = 4e-3
 
-
-def _orthogonalise(matrix: Tensor) -> Tensor:
-    """The matrix with its singular values brought to 1, but for the negligible ones."""
+def _orthogonalise(matrix: Tensor, dtype: torch.dtype) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonalise(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-12)
-    squares, vectors = torch.linalg.eigh(matrix @ matrix.T + 1e-5 * torch.eye(len(matrix)))
-    whitening: Tensor = (vectors * squares.clamp(min=1e-6).rsqrt()) @ vectors.T
-    return whitening @ matrix
+        return _orthogonalise(matrix.T, dtype).T
+    x = (matrix / (matrix.norm() + 1e-12)).to(dtype)
+    a, b, c = NEWTON_SCHULZ
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x.float()
 
 
 class Optimiser:
-    def __init__(self, network: Network) -> None:
-        outer = ("layers.0.", "head.")
-        hidden = {
-            name
-            for name, p in network.named_parameters()
-            if p.ndim > 1 and not name.startswith(outer)
-        }
-        self.matrices = [p for name, p in network.named_parameters() if name in hidden]
-        self.velocities = [torch.zeros(p.shape) for p in self.matrices]
-        others = [p for name, p in network.named_parameters() if name not in hidden]
-        self.adam = torch.optim.AdamW(others, betas=(0.9, 0.995), weight_decay=0.01, fused=True)
+    def __init__(self, network: nn.Module, dtype: torch.dtype) -> None:
+        named = dict(network.named_parameters())
+        self.directions = [p for name, p in named.items() if name.endswith("direction")]
+        self.velocities = [torch.zeros_like(p) for p in self.directions]
+        others = [p for name, p in named.items() if not name.endswith("direction")]
+        self.adam = torch.optim.Adam(others, betas=(0.9, 0.99), fused=True)
+        self.dtype = dtype
 
     @torch.no_grad()
     def step(self, pace: float) -> None:
         """One update, at this share of the full learning rates."""
         self.adam.param_groups[0]["lr"] = ADAM_RATE * pace
         self.adam.step()
-        rate = MATRIX_RATE * pace
-        for weights, velocity in zip(self.matrices, self.velocities, strict=True):
-            assert weights.grad is not None
-            velocity.mul_(MOMENTUM).add_(weights.grad)
-            update = _orthogonalise(velocity.mul(MOMENTUM).add_(weights.grad).flatten(1))
-            # Scaled to the size of a typical Adam update.
-            scale = 0.2 * max(update.shape) ** 0.5
-            weights.mul_(1 - rate * MATRIX_DECAY).sub_(
-                update.reshape(weights.shape), alpha=rate * scale
-            )
+        for direction, velocity in zip(self.directions, self.velocities, strict=True):
+            assert direction.grad is not None
+            velocity.mul_(MOMENTUM).add_(direction.grad)
+            ahead = torch.add(direction.grad, velocity, alpha=MOMENTUM).flatten(1)
+            rows = direction.view(len(direction), -1)
+            angle = TURN * pace * math.sqrt(max(1, len(rows) / rows.shape[1]))
+            rows.sub_(_orthogonalise(ahead, self.dtype), alpha=angle)
+            rows.div_(rows.norm(dim=1, keepdim=True))
 
     def state_dict(self) -> dict[str, Any]:
         return {"adam": self.adam.state_dict(), "velocities": self.velocities}

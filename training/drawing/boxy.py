@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .fonts import Glyph
+from .fonts import Glyph, Raster
 
 # Centre lines on a grid of 0 to 10, y downwards. "|" lifts the pen and "~" rounds a corner.
 # Each face picks one of a character's forms.
@@ -48,6 +48,7 @@ FORMS = {
     "L": ["0,0 0,10 10,10"],
     "M": ["0,10 0,0 5,9 10,0 10,10"],
     "N": ["0,10 0,0 10,10 10,0"],
+    "O": ["0,5 0,0~ 10,0~ 10,10~ 0,10~ 0,5"],
     "P": ["0,10 0,0 10,0~ 10,5.7~ 0,5.7"],
     "Q": [f"0,5 0,0~ 10,0~ 10,10~ 0,10~ 0,5 | {tail}" for tail in ("5.5,8 10,11.8", "5,10 6,12.5")],
     "R": ["0,10 0,0 10,0~ 10,5.3~ 0,5.3 | 4.5,5.3 10,10"],
@@ -62,9 +63,14 @@ FORMS = {
     ":": ["0,3.5 0,3.8 | 0,9.7 0,10", "0,2.8 0,3 | 0,7.8 0,8"],
     "/": ["10,0 0,10", "10,-0.4 0,10.8"],
     "-": ["0,5.8 10,5.8"],
+    ".": ["0,9.7 0,10"],
+    ",": ["10,9.6 10,10.2 0,12"],
+    "+": ["0,5.5 10,5.5 | 5,2.7 5,8.3"],
 }
-RELATIVE_WIDTHS = {"I": 0.0, ":": 0.0, "-": 0.6, "4": 1.15, "M": 1.6, "W": 1.9, "A": 1.15, "X": 1.1}
-OVERSAMPLING = 4
+RELATIVE_WIDTHS = {"I": 0.0, ":": 0.0, ".": 0.0, ",": 0.15, "-": 0.6, "+": 1.3}
+RELATIVE_WIDTHS |= {"4": 1.15, "M": 1.6, "W": 1.9, "A": 1.15, "X": 1.1}
+DRAWN_EM = 40
+OVERSAMPLING = 3
 CAP_HEIGHT = 0.76
 
 Points = NDArray[np.float64]
@@ -73,9 +79,18 @@ Points = NDArray[np.float64]
 @dataclass(frozen=True)
 class BoxyFace:
     seed: int
+    pixels: int = 0
 
-    def glyph(self, character: str, em: int) -> Glyph | None:
-        return _glyph(self.seed, character, em)
+    def glyph(self, character: str, em: int, raster: Raster = "outline") -> Glyph | None:
+        glyph = _glyph(self.seed, character, DRAWN_EM)
+        if glyph is None or em == DRAWN_EM:
+            return glyph
+        scale, ink = em / DRAWN_EM, glyph.ink
+        if ink.size:
+            size = [max(1, round(length * scale)) for length in ink.shape[::-1]]
+            ink = np.asarray(cv2.resize(ink, size, interpolation=cv2.INTER_AREA), np.uint8)
+        bottom = round((glyph.top + len(glyph.ink)) * scale)
+        return Glyph(ink, round(glyph.left * scale), bottom - len(ink), glyph.advance * scale)
 
 
 def _stroke(form: str, scale: Points, radius: float) -> Points:
@@ -109,8 +124,8 @@ def _glyph(seed: int, character: str, em: int) -> Glyph | None:
     cell = width if character == "1" and tabular else inner_width + stem
     form = Random(f"{seed}{character}").choice(FORMS[character])
 
-    side = 2 * em * OVERSAMPLING
-    canvas = np.zeros((side, side), np.uint8)
+    size = (round((inner_width + stem) / OVERSAMPLING) + 4, round(1.3 * em))
+    canvas = np.zeros((size[1] * OVERSAMPLING, size[0] * OVERSAMPLING), np.uint8)
     corner = np.array([stem / 2 + OVERSAMPLING, em * OVERSAMPLING - height + bar / 2])
     scale = np.array([inner_width, height - bar]) / 10
     strokes = [
@@ -120,10 +135,8 @@ def _glyph(seed: int, character: str, em: int) -> Glyph | None:
     nib = cv2.getStructuringElement(
         rng.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE]), (round(stem) + 1, round(bar) + 1)
     )
-    ink = cv2.resize(
-        cv2.dilate(canvas, nib), (2 * em, 2 * em), interpolation=cv2.INTER_AREA
-    ).astype(np.uint8)
+    ink = cv2.resize(cv2.dilate(canvas, nib), size, interpolation=cv2.INTER_AREA).astype(np.uint8)
     left, top, columns, rows = cv2.boundingRect(ink)
-    advance = (cell + gap * (1.4 if character in "1:I" else 1)) / OVERSAMPLING
+    advance = (cell + gap * (1.4 if character in "1:I.," else 1)) / OVERSAMPLING
     ink = ink[top : top + rows, left : left + columns].copy()
     return Glyph(ink, round((advance - columns) / 2), top - em, advance)

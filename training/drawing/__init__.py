@@ -1,0 +1,1 @@
+"""Draws text as screens show it: single lines for recognisers, whole scenes for the detector."""

@@ -1,0 +1,137 @@
+"""Paints set text on a canvas: its colours, outline or shadow, and what is drawn across it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from .dice import Dice
+from .scenery import colour, lay
+from .typeset import Ink, Plane
+
+# The share of each neighbouring pixel that lights red, green and blue on a striped panel.
+SUBPIXELS = np.array([[0.36, 0.62, 0.02], [0.12, 0.76, 0.12], [0.02, 0.62, 0.36]], np.float32)
+
+
+@dataclass(frozen=True)
+class Pen:
+    fill: Plane
+    edge: Plane
+    effect: str  # "", "outline", "shadow", "relief" (a hard shadow) or "glow"
+    reach: float  # of the effect, in heights of the ink
+    fade: float  # from top to bottom, or the other way if negative
+    subpixel: bool
+
+
+def contrasting(level: float, need: float, channels: int, dice: Dice) -> Plane:
+    for _ in range(12):
+        paint = colour(dice, channels)
+        if abs(float(paint.sum()) / channels - level) > need:
+            return paint
+    return np.full(channels, 255 if level < 128 else 0, np.float32)
+
+
+def choose_pen(under: Plane, dice: Dice) -> Pen:
+    """A pen that a person could read on this background."""
+    channels = under.shape[2]
+    means, deviations = cv2.meanStdDev(under)
+    level, busy = float(means.mean()), float(deviations.mean())
+    need = min(dice.spread(36, 160) + 2.2 * busy, max(level, 255 - level) * 0.9)
+    fill = contrasting(level, need, channels, dice)
+    if busy < 15:
+        effect = dice.pick({"": 14, "outline": 1.3, "shadow": 1, "relief": 0.7, "glow": 0.4})
+    else:
+        effect = dice.pick(
+            {"": 4 * (busy < 40), "outline": 3, "shadow": 1.2, "relief": 1, "glow": 1}
+        )
+    if effect == "outline" and dice.chance(0.4):
+        fill = colour(dice, channels)  # the outline alone parts it from the background
+    edge = colour(dice, channels) * 0.3 + (0 if fill.mean() > 125 else 178)
+    if effect == "relief":
+        edge = (edge + level) / 2
+    if effect == "glow" and busy < 20:
+        edge = (fill + level) / 2
+    fade = dice.uniform(-0.4, 0.4) if dice.chance(0.08) else 0
+    return Pen(fill, edge, effect, dice.uniform(0.03, 0.12), fade, not effect and dice.chance(0.2))
+
+
+def _paint_effect(canvas: Plane, coverage: Plane, x: int, y: int, pen: Pen) -> None:
+    reach = max(1, round(pen.reach * len(coverage)))
+    room = 3 * reach
+    halo: cv2.typing.MatLike = np.pad(coverage, room)
+    is_cast = pen.effect in ("shadow", "relief")
+    if not is_cast:
+        halo = cv2.dilate(halo, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2))
+    softness = {"outline": 0.5, "shadow": 0.6 * reach, "relief": 0.3, "glow": 1.3 * reach}[
+        pen.effect
+    ]
+    halo = cv2.GaussianBlur(halo, (0, 0), softness) * (0.7 if pen.effect == "glow" else 1.0)
+    offset = reach * is_cast - room
+    lay(canvas, np.asarray(halo, np.float32), pen.edge, x + offset, y + offset)
+
+
+def write(canvas: Plane, coverage: Plane, x: int, y: int, pen: Pen) -> None:
+    if pen.effect:
+        _paint_effect(canvas, coverage, x, y, pen)
+    if pen.fade:
+        ramp = np.linspace(1, 1 - abs(pen.fade), len(coverage), dtype=np.float32)[:, None]
+        coverage = coverage * (ramp if pen.fade > 0 else ramp[::-1])
+    if pen.subpixel:
+        filters = SUBPIXELS if canvas.shape[2] == 3 else SUBPIXELS.mean(0, keepdims=True)
+        padded = np.pad(coverage, ((0, 0), (1, 1)))
+        lit = np.dstack([cv2.filter2D(padded, -1, taps[None]) for taps in filters])
+        coverage, x = np.asarray(lit, np.float32), x - 1
+    lay(canvas, coverage, pen.fill, x, y)
+
+
+def bar(canvas: Plane, x1: int, y1: int, x2: int, y2: int, paint: Plane) -> None:
+    canvas[max(y1, 0) : max(y2, 0), max(x1, 0) : max(x2, 0)] = paint
+
+
+def write_marked(
+    canvas: Plane, ink: Ink, x: int, y: int, pen: Pen, level: float, dice: Dice, gauges: bool = True
+) -> None:
+    """Writes the text, now and then with a part selected, recoloured, underlined or boxed."""
+    rows, columns = ink.coverage.shape
+    channels, line = canvas.shape[2], max(1, rows // 14)
+    marks = {"": 78, "selected": 4, "bar": 1.5 * gauges, "recoloured": 8, "under": 4.5, "struck": 1}
+    mark = dice.pick(marks | {"caret": 2, "boxed": 1.2, "behind": 1.5})
+    if not mark:
+        return write(canvas, ink.coverage, x, y, pen)
+    first = dice.randrange(len(ink.text))
+    last = dice.choice([len(ink.text), dice.randint(first + 1, len(ink.text))])
+    start, end = (int(min(max(ink.edges[i], 0), columns)) for i in (first, last))
+    other, pad = None, round(rows * dice.uniform(0.1, 0.4))
+    if mark in ("selected", "bar"):
+        if mark == "bar":  # a gauge ends anywhere, even within a character
+            start, end, pad = -4 * rows, dice.randrange(columns), 2 * rows
+        ground = contrasting(level, 30, channels, dice)
+        bar(canvas, x + start, y - pad, x + end, y + rows + pad, ground)
+        kept = abs(float(ground.mean() - pen.fill.mean())) > 70 and dice.chance(0.6)
+        other = pen.fill if kept else contrasting(float(ground.mean()), 90, channels, dice)
+    elif mark == "recoloured":
+        faded = pen.fill + (level - pen.fill) * dice.uniform(0.3, 0.72)
+        strong = abs(float(pen.fill.mean()) - level) > 100 and dice.chance(0.65)
+        other = faded if strong else contrasting(level, 50, channels, dice)
+    elif mark == "behind":  # a gauge or a rule that runs on behind the text
+        top, shade = y + dice.randrange(rows), level + (pen.fill - level) * dice.uniform(-0.4, 0.4)
+        bar(canvas, x - 3 * rows, top, x + columns + 3 * rows, top + dice.randint(1, 4), shade)
+    if other is None:
+        write(canvas, ink.coverage, x, y, pen)
+    else:
+        start, rest = max(start, 0), ink.coverage.copy()
+        rest[:, start:end] = 0
+        write(canvas, rest, x, y, pen)
+        lay(canvas, ink.coverage[:, start:end], other, x + start, y)
+    if mark in ("under", "struck"):
+        top = y + round(
+            rows * (dice.uniform(0.4, 0.6) if mark == "struck" else dice.uniform(0.84, 1.15))
+        )
+        bar(canvas, x + start * dice.chance(0.3), top, x + end, top + line, pen.fill)
+    elif mark == "caret":
+        left = x + columns + dice.randint(1, 2) if dice.chance(0.6) else x - dice.randint(1, 3)
+        bar(canvas, left, y - pad - 2, left + 1, y + rows + pad + 2, pen.fill)
+    elif mark == "boxed":
+        shade = ((pen.fill + level) / 2).tolist()
+        cv2.rectangle(canvas, (x + start - 1, y - pad), (x + end, y + rows + pad), shade)
+    return None

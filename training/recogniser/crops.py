@@ -1,0 +1,116 @@
+"""A user's own labelled crops, and the variations that stretch a few of them to many."""
+
+import csv
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from ..drawing.damage import damage
+from ..drawing.dice import Dice
+from ..drawing.lines import HEIGHT, Line, fit
+from ..drawing.typeset import Bytes
+from ..errors import TrainingError
+from .network import FRAME_WIDTH
+
+LABELS = "labels.tsv"
+
+
+@dataclass(frozen=True)
+class Crop:
+    grey: Bytes
+    text: str
+
+    def line(self) -> Line:
+        return Line(fit(self.grey), self.text, [])
+
+
+def text_rows(path: Path) -> list[str]:
+    try:
+        return unicodedata.normalize("NFC", path.read_text("utf-8-sig")).splitlines()
+    except UnicodeDecodeError:
+        raise TrainingError(f"{path} is not UTF-8: save it in that encoding") from None
+
+
+def grey_of(rgb: Bytes) -> Bytes:
+    """As the daemon makes it: the brightness, unless the main axis of colour shows far more."""
+    pixels = rgb.reshape(-1, 3).astype(np.float64)
+    spread = np.cov(pixels.T)
+    even, main = np.full(3, 3**-0.5), np.linalg.eigh(spread)[1][:, -1]
+    axis = main if main @ spread @ main > 2 * (even @ spread @ even) else even
+    grey = (pixels @ axis).reshape(rgb.shape[:2])
+    return np.asarray((grey - grey.min()) / 3**0.5 + 0.5, np.uint8)
+
+
+def _load(path: Path) -> Bytes:
+    with Image.open(path) as file:
+        image = ImageOps.exif_transpose(file)
+        if image.mode.startswith("I"):  # converting 16 bits would clip them
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        rgba = np.asarray(image.convert("RGBA"), np.float32)
+    rgb, alpha = rgba[..., :3], rgba[..., 3:] / 255
+    paper = 0 if (rgb * alpha).sum() > 3 * 128 * alpha.sum() else 255
+    return grey_of((rgb * alpha + paper * (1 - alpha)).astype(np.uint8))
+
+
+def _fits(line: Line) -> bool:
+    repeats = sum(a == b for a, b in zip(line.text, line.text[1:], strict=False))
+    return (len(line.text) + repeats) * FRAME_WIDTH <= line.grey.shape[1]
+
+
+def read_crops(folder: Path) -> list[Crop]:
+    """Each row of the labels is a file's name, a tab, and its text."""
+    labels, crops = folder / LABELS, []
+    if not labels.exists():
+        raise TrainingError(f"{labels} is missing: give each crop a row of name, tab and text")
+    for number, row in enumerate(text_rows(labels), 1):
+        if not row.strip():
+            continue
+        name, tab, text = row.partition("\t")
+        if not tab or "\t" in text.rstrip():
+            raise TrainingError(f"{labels}:{number}: expected a file's name, a tab and its text")
+        text = " ".join(text.split())
+        if text.startswith('"') and text.endswith('"') and set(text[1:-1]) & set('",'):
+            (text,) = next(csv.reader([text], delimiter="\t"))  # as a spreadsheet quotes it
+        try:
+            crop = Crop(_load(folder / name.strip()), text)
+        except OSError as error:
+            raise TrainingError(f"{labels}:{number}: cannot read {name}: {error}") from None
+        if not _fits(crop.line()):
+            raise TrainingError(
+                f"{labels}:{number}: {name} is too narrow for one line of that text"
+            )
+        crops.append(crop)
+    if not crops:
+        raise TrainingError(f"{labels} names no crops")
+    return crops
+
+
+def _reframed(grey: Bytes, dice: Dice) -> Bytes:
+    """With more or less of its plain margins, as the daemon or another crop might frame it."""
+    plain = 0.12 * max(int(np.ptp(grey)), 1)
+    for axis in (0, 1):
+        busy = np.flatnonzero(np.ptp(grey, axis=1 - axis) > plain)
+        if len(busy):
+            first, last = int(busy[0]), grey.shape[axis] - 1 - int(busy[-1])
+            start, end = dice.randint(0, first), grey.shape[axis] - dice.randint(0, last)
+            grey = grey[start:end] if axis == 0 else grey[:, start:end]
+    border = int(np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])))
+    pads = [round(len(grey) * dice.uniform(0, 0.2)) * dice.chance(0.5) for _ in range(4)]
+    return np.pad(grey, (pads[:2], pads[2:]), constant_values=border)
+
+
+def varied(crops: list[Crop], dice: Dice) -> Line:
+    crop = dice.choice(crops)
+    grey = _reframed(crop.grey, dice)
+    scale = min(dice.uniform(1, 1.5), 2 * HEIGHT / len(grey))
+    size = max(2, round(grey.shape[1] * scale)), max(2, round(len(grey) * scale))
+    canvas = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.float32)
+    canvas = 255 * (canvas / 255) ** np.float32(dice.spread(0.7, 1.4))
+    canvas = 255 - canvas if dice.chance(0.3) else canvas
+    pixels = damage(canvas[..., None], len(grey) // 2, dice)
+    line = Line(fit(pixels, dice.uniform(0.85, 1.25)), crop.text, [])
+    return line if _fits(line) else crop.line()
