@@ -78,23 +78,20 @@ libcore_a_SOURCES = \
 	src/image/region.h \
 	src/image/resize.c src/image/resize.h \
 	src/image/transparency.c src/image/transparency.h \
-	src/ink/bands.c src/ink/bands.h \
 	src/ink/blank.c src/ink/blank.h \
-	src/ink/clutter.c src/ink/clutter.h \
-	src/ink/discover.c src/ink/discover.h \
-	src/ink/framing.c src/ink/framing.h \
+	src/ink/extent.c src/ink/extent.h \
+	src/ink/extract.c src/ink/extract.h \
+	src/ink/grey.c src/ink/grey.h \
 	src/ink/histogram.c src/ink/histogram.h \
-	src/ink/levels.c src/ink/levels.h \
-	src/ink/panels.c src/ink/panels.h \
-	src/ink/shades.c src/ink/shades.h \
-	src/ink/straighten.c src/ink/straighten.h \
 	src/locate/dbnet.c src/locate/dbnet.h \
 	src/locate/dbnet_boxes.c src/locate/dbnet_boxes.h \
 	src/locate/dbnet_scale.c src/locate/dbnet_scale.h \
+	src/locate/bands.c src/locate/bands.h \
 	src/locate/locators.h \
+	src/locate/pyramid.c src/locate/pyramid.h \
+	src/locate/runs.c \
 	src/locate/regions.c src/locate/regions.h \
 	src/locate/scene.c src/locate/scene.h \
-	src/locate/text_rows.c \
 	src/locate/upstream.c \
 	src/locate/whole.c \
 	src/model/catalog.c src/model/catalog.h \
@@ -115,10 +112,10 @@ libcore_a_SOURCES = \
 	src/ocr/job.h \
 	src/ocr/pipeline.c src/ocr/pipeline.h \
 	src/ocr/queue.c src/ocr/queue.h \
+	src/ocr/reading.c src/ocr/reading.h \
 	src/ocr/recognise.c src/ocr/recognise.h \
 	src/ocr/reply.c src/ocr/reply.h \
 	src/ocr/request.c src/ocr/request.h \
-	src/ocr/review.c src/ocr/review.h \
 	src/ocr/transcript.c src/ocr/transcript.h \
 	src/ocr/warnings.c src/ocr/warnings.h \
 	src/text/charset.c src/text/charset.h \
@@ -188,6 +185,7 @@ src/daemon/http/page.html.inc: src/daemon/http/page.html
 
 check_PROGRAMS += \
 	tests/unit/batch \
+	tests/unit/bands \
 	tests/unit/bodies \
 	tests/unit/choices \
 	tests/unit/cpus \
@@ -229,10 +227,14 @@ uninstall-hook:
 
 modelsdir = $(pkgdatadir)
 nobase_dist_models_DATA = \
-	models/azur_lane/label_cn.txt models/azur_lane/model.onnx \
-	models/cnocr/label_cn.txt models/cnocr/model.onnx \
-	models/jp/label_cn.txt models/jp/model.onnx \
-	models/tw/label_cn.txt models/tw/model.onnx
+	models/azur_lane/classes.txt models/azur_lane/label_cn.txt \
+	models/azur_lane/model.json models/azur_lane/model.onnx \
+	models/cnocr/label_cn.txt models/cnocr/model.json \
+	models/detector/model.json models/detector/model.onnx \
+	models/en/label_cn.txt models/en/model.json \
+	models/jp/label_cn.txt models/jp/model.json \
+	models/shared-network/classes.txt models/shared-network/model.onnx \
+	models/tw/label_cn.txt models/tw/model.json
 
 # The manual keeps its folders, so that its links hold.
 manual_pages = $$(cd $(srcdir) && find . docs models -maxdepth 1 -name '*.md' && find docs -name '*.png')

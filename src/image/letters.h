@@ -18,6 +18,6 @@ struct letter_options {
     bool compat;   /* as upstream: alpha is dropped, and outside the picture all is black */
 };
 
-/* Makes `grey` from an area of the picture, by a fixed rule; LETTER_AUTO is for ink/discover.h. */
+/* Makes `grey` from an area of the picture, by a fixed rule; LETTER_AUTO gives plain grey. */
 int letters_extract(const struct image *picture, struct box area, const struct letter_options *o,
                     struct image *grey, struct error *e);

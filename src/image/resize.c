@@ -1,6 +1,7 @@
 #include "image/resize.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Columns are done a strip at a time: no memory is needed, and loops of a fixed length vectorise.
@@ -118,33 +119,58 @@ int resize_to_image(const struct image *line, int channel, int width, int height
     return 0;
 }
 
-static int block_mean(const struct image *line, int channel, struct box block)
+static void add_row(uint32_t *restrict sums, const uint8_t *restrict row, size_t count)
 {
-    uint64_t sum = 0, count = (uint64_t)box_width(block) * box_height(block);
-    for (int y = block.y1; y < block.y2; y++)
-        for (int x = block.x1; x < block.x2; x++)
-            sum += image_row(line, y)[x * line->channels + channel];
-    return (int)((sum + count / 2) / MAX(count, 1));
+    size_t i = 0;
+    for (; i + STRIP <= count; i += STRIP)
+        for (int k = 0; k < STRIP; k++)
+            sums[i + k] += row[i + k];
+    for (; i < count; i++)
+        sums[i] += row[i];
+}
+
+int image_shrink(const struct image *image, int factor, struct image *out, struct error *e)
+{
+    const int channels = image->channels;
+    const int width = (int)divide_up(image->width, factor);
+    const int height = (int)divide_up(image->height, factor);
+    const size_t samples = (size_t)image->width * channels;
+    uint32_t *sums = malloc(samples * sizeof *sums); /* of each column of a row of blocks */
+    if (!sums || image_new(out, width, height, channels, e) < 0) {
+        free(sums);
+        return fail_no_memory(e);
+    }
+    out->padded = image->padded;
+    for (int y = 0; y < height; y++) {
+        const int rows = MIN(factor, image->height - y * factor);
+        memset(sums, 0, samples * sizeof *sums);
+        for (int row = 0; row < rows; row++)
+            add_row(sums, image_row(image, y * factor + row), samples);
+        uint8_t *to = image_row(out, y);
+        for (int x = 0; x < width; x++) {
+            const int columns = MIN(factor, image->width - x * factor);
+            const uint32_t *block = sums + (size_t)x * factor * channels;
+            const float share = 1 / ((float)rows * (float)columns);
+            for (int c = 0; c < channels; c++) {
+                uint64_t sum = 0;
+                for (int i = 0; i < columns; i++)
+                    sum += block[i * channels + c];
+                *to++ = (uint8_t)lrintf((float)(int64_t)sum * share);
+            }
+        }
+    }
+    free(sums);
+    return 0;
 }
 
 int shrink_tall_line(struct image *line, int rows, struct error *e)
 {
-    const int64_t width = line->width, height = line->height;
-    const int factor = (int)(2 * height / (3 * rows)); /* leaves 1.5 to 2.25 times the rows */
-    if (factor < 2 || width < factor)
-        return 0;
+    const int factor = 2 * line->height / (3 * rows); /* leaves 1.5 to 2.25 times the rows */
     struct image small;
-    if (image_new(&small, (int)(width / factor), (int)(height / factor), line->channels, e) < 0)
+    if (factor < 2 || line->width < factor)
+        return 0;
+    if (image_shrink(line, factor, &small, e) < 0)
         return -1;
-    for (int y = 0; y < small.height; y++) {
-        for (int x = 0; x < small.width; x++) {
-            struct box block = {(int)(x * width / small.width), (int)(y * height / small.height),
-                                (int)((x + 1) * width / small.width),
-                                (int)((y + 1) * height / small.height)};
-            for (int c = 0; c < small.channels; c++)
-                image_row(&small, y)[x * small.channels + c] = block_mean(line, c, block);
-        }
-    }
     image_free(line);
     *line = small;
     return 0;

@@ -8,6 +8,11 @@ size_t histogram_count(const struct histogram *h, int from, int to)
     return count;
 }
 
+double histogram_share(const struct histogram *h, int to)
+{
+    return (double)histogram_count(h, 0, to) / (double)histogram_count(h, 0, 255);
+}
+
 int histogram_percentile_in(const struct histogram *h, int from, int to, int percent)
 {
     size_t count = histogram_count(h, from, to), wanted = MAX(count * percent, 1), seen = 0;
@@ -30,19 +35,19 @@ int histogram_peak(const struct histogram *h, size_t spared)
     return v;
 }
 
-int histogram_split(const struct histogram *h, int floor)
+int histogram_split(const struct histogram *h)
 {
     double count = 0, sum = 0;
     for (int v = 0; v < 256; v++) {
         count += h->counts[v];
-        sum += (double)h->counts[v] * MAX(v, floor);
+        sum += (double)h->counts[v] * v;
     }
     double low_count = 0, low_sum = 0, best = 0;
-    int split = floor;
+    int split = 0;
     for (int v = 0; v < 255; v++) {
         low_count += h->counts[v];
-        low_sum += (double)h->counts[v] * MAX(v, floor);
-        if (v < floor || !h->counts[v] || low_count == count)
+        low_sum += (double)h->counts[v] * v;
+        if (!h->counts[v] || low_count == count)
             continue;
         double apart = sum * low_count - low_sum * count;
         double between = apart * apart / (low_count * (count - low_count));
@@ -83,9 +88,9 @@ void histogram_add_border(struct histogram *h, const struct image *image, int ch
     }
 }
 
-int border_percentile(const struct image *image, int channel, int percent)
+int border_median(const struct image *image, int channel)
 {
     struct histogram h = {0};
     histogram_add_border(&h, image, channel);
-    return histogram_percentile(&h, percent);
+    return histogram_percentile(&h, 50);
 }

@@ -2,22 +2,17 @@
 #pragma once
 
 #include "image/letters.h"
-#include "ink/bands.h"
-#include "ink/shades.h"
 
-/* Set the first three fields and zero the rest, then open it. */
+/* Set `letter` and zero the rest, then open it. */
 struct scene {
-    const struct image *picture;
     struct letter_options letter;
-    struct polarity polarity; /* of LETTER_AUTO */
-
-    struct box area;  /* pixels of the picture outside it may be unset */
-    struct image ink; /* the area, dark on white, once scene_extract_ink has made it */
-    struct page page; /* what locate_rows knows of its regions, in pixels of `ink` */
+    struct box area; /* in pixels of the picture */
+    /* The area, as the locators and the crops see it: opaque, and perhaps a view of the picture.
+     * With any rule for the letters but LETTER_AUTO, it is the grey that the rule makes. */
+    struct image surface;
 };
 
 /* `area` is NULL for the whole picture. It is clipped to the picture, but for in compat. */
-int scene_open(struct scene *scene, const struct box *area, size_t max_pixels, struct error *e);
-/* Does nothing the second time. */
-int scene_extract_ink(struct scene *scene, struct error *e);
+int scene_open(struct scene *scene, const struct image *picture, const struct box *area,
+               size_t max_pixels, struct error *e);
 void scene_close(struct scene *scene);

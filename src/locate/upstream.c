@@ -38,18 +38,16 @@ static bool next_inked_rows(const struct image *grey, int *y, struct box *frame)
 
 int locate_as_upstream(struct scene *scene, struct regions *out, struct error *e)
 {
-    if (scene_extract_ink(scene, e) < 0)
-        return -1;
-    invert_if_dark(&scene->ink);
+    invert_if_dark(&scene->surface);
     struct box frame;
     size_t count = 0;
-    for (int y = 0; next_inked_rows(&scene->ink, &y, &frame);)
+    for (int y = 0; next_inked_rows(&scene->surface, &y, &frame);)
         count++;
     if (count == 0)
         return locate_whole(scene, out, e);
-    if (regions_reserve(out, count, e) < 0)
+    if (regions_check_rows(out, count, e) < 0 || regions_reserve(out, count, e) < 0)
         return -1;
-    for (int y = 0; next_inked_rows(&scene->ink, &y, &frame);)
+    for (int y = 0; next_inked_rows(&scene->surface, &y, &frame);)
         out->items[out->count++] = region_of_box(box_moved(frame, scene->area.x1, scene->area.y1));
     return 0;
 }

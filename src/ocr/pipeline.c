@@ -1,29 +1,20 @@
 #include "ocr/pipeline.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#include "image/resize.h"
-#include "ocr/transcript.h"
-#include "sys/clock.h"
-#include "text/choices.h"
+#include "locate/locators.h"
 
-/* One pass over the regions. */
-struct reading {
-    struct pipeline *pipeline;
-    struct model_spec spec; /* the model's, as the look changes it */
-    float squeeze;
-    struct evidence evidence;
-    struct ocr_result *result;
-};
+/* In pixels. A lower area is tried as one line before the detector is asked: that is faster, and
+ * right more often. One of up to the second size is, if the detector finds nothing in it. */
+enum { CROP_MAX_HEIGHT = 128, LONE_LINE_MAX_PIXELS = 1 << 20 };
 
-/* Adds the time since the last lap to a stage. */
-static void lap(struct pipeline *p, double *stage)
-{
-    double now = clock_seconds();
-    *stage += now - p->lap_start;
-    p->lap_start = now;
-}
+/* A detector also marks icons and artwork. A run is text if the recogniser mostly knows what it
+ * reads there, or if it sees several characters that it cannot name. */
+#define LEGIBLE_SCORE 0.5F
+#define LEGIBLE_ALONE 0.7F /* for a single character */
+#define SEVERAL_GLYPHS 3
+/* What a line read whole may have beyond its runs: rules or icons that were taken for text. */
+#define STRAY_CHARS 2
 
 static struct letter_options letter_rule(const struct ocr_options *o)
 {
@@ -41,117 +32,196 @@ static struct letter_options letter_rule(const struct ocr_options *o)
                                    .compat = o->compat};
 }
 
-/* The one place that chooses a locator. */
-static int locate(const struct pipeline *p, struct look look, struct located *out, struct error *e)
+static int make_room(struct readings *readings, size_t count, struct error *e)
 {
-    const struct ocr_options *o = p->request->options;
-    bool one_line = o->layout == OCR_LAYOUT_UNSET ? o->compat : o->layout == OCR_LAYOUT_LINE;
-    if (one_line || look.framed)
-        return locate_whole(&out->scene, &out->regions, e);
-    return locate_rows(&out->scene, &out->regions, e);
+    readings->items = calloc(count + 1, sizeof *readings->items);
+    return readings->items ? 0 : fail_no_memory(e);
 }
 
-int pipeline_locate(struct pipeline *p, struct look look, struct located *out, struct error *e)
+void readings_free(struct readings *readings)
 {
-    const struct ocr_options *o = p->request->options;
-    const struct ocr_limits *limits = p->request->limits;
-    struct box area = box_of_area(o->area);
-    *out =
-        (struct located){.scene = {p->picture, letter_rule(o), .polarity.reversed = look.reversed},
-                         .regions.limit = limits->max_lines};
-    p->lap_start = clock_seconds();
-    int status = scene_open(&out->scene, o->area.given ? &area : NULL, limits->max_pixels, e);
-    if (status == 0)
-        status = locate(p, look, out, e);
-    lap(p, &p->times.prepare);
+    for (size_t i = 0; i < readings->count; i++)
+        reading_free(&readings->items[i]);
+    free(readings->items);
+    *readings = (struct readings){0};
+}
+
+static int detect(struct reader *reader, struct regions *out, struct error *e)
+{
+    const struct model *detector = reader->request->detector;
+    if (!detector)
+        return fail(e, ERR_UNKNOWN_MODEL,
+                    "finding the lines needs the model '" OCR_DEFAULT_DETECTOR "', which is not "
+                    "installed; name another with 'detector', or use layout=line");
+    reader_lap(reader, &reader->times.prepare);
+    int status = locate_runs(&reader->scene, detector, reader->runner, reader->request->stop, out, e);
+    reader_lap(reader, &reader->times.network);
     return status;
 }
 
-void located_free(struct located *located)
+/* Leaves one region for each row, around its runs. */
+static void merge_rows(struct regions *regions)
 {
-    scene_close(&located->scene);
-    free(located->regions.items);
-    located->regions = (struct regions){0};
+    size_t count = 0;
+    for (size_t i = 0; i < regions->count; i++) {
+        struct region run = regions->items[i];
+        if (regions->rows[i] < count) {
+            struct region *row = &regions->items[count - 1];
+            *row = region_of_box(box_union(region_bounds(row), region_bounds(&run)));
+        } else {
+            regions->rows[count] = count;
+            regions->items[count++] = run;
+        }
+    }
+    regions->count = count;
 }
 
-static int decode(struct reading *r, const struct crop *crop, int columns, struct frames *frames,
+static bool is_text(const struct reader *reader, const struct reading *reading)
+{
+    const struct ocr_options *options = reader->request->options;
+    if (reading->forced && ocr_layout_of(options) == OCR_LAYOUT_SCREEN)
+        return false;
+    return reading->count > 0 &&
+           (reading->mean_score >= (reading->count > 1 ? LEGIBLE_SCORE : LEGIBLE_ALONE) ||
+            reading->glyphs >= SEVERAL_GLYPHS);
+}
+
+static int read_runs(struct reader *reader, const struct regions *runs, struct readings *out,
+                     struct error *e)
+{
+    const struct ocr_request *request = reader->request;
+    out->rows = regions_row_count(runs);
+    if (make_room(out, runs->count, e) < 0)
+        return -1;
+    for (size_t i = 0; i < runs->count; i++) {
+        struct reading *reading = &out->items[out->count++];
+        if (stop_check(request->stop, e) < 0)
+            return -1;
+        if (reading_make(reader, &runs->items[i], runs->tight, reading, e) < 0)
+            return -1;
+        /* Choices are weighed later, and another look at one run could undo their match. */
+        bool worth_review = (is_text(reader, reading) || request->model->spec.dark_on_white) &&
+                            request->options->choices.count == 0;
+        if (worth_review && reading_review(reader, &runs->items[i], runs->tight, reading, e) < 0)
+            return -1;
+        reading->row = runs->rows[i];
+        if (!is_text(reader, reading))
+            reading_free(&out->items[--out->count]);
+    }
+    return 0;
+}
+
+static int read_detected(struct reader *reader, struct readings *out, struct error *e)
+{
+    const struct ocr_options *options = reader->request->options;
+    struct regions runs = {.limit = reader->request->limits->max_lines};
+    int status = detect(reader, &runs, e);
+    /* A pattern is for the whole of a result. */
+    if (status == 0 && options->pattern && ocr_layout_of(options) == OCR_LAYOUT_AUTO)
+        merge_rows(&runs);
+    if (status == 0)
+        status = read_runs(reader, &runs, out, e);
+    regions_free(&runs);
+    return status;
+}
+
+/* Reads the area as one line, if it can be one. Returns 1 if that leaves no doubt. */
+static int read_as_one(struct reader *reader, bool as_framed, struct regions *whole,
+                       struct readings *out, struct error *e)
+{
+    int several = as_framed ? locate_whole(&reader->scene, whole, e)
+                            : locate_trimmed(&reader->scene, whole, e);
+    if (several < 0 || make_room(out, 1, e) < 0)
+        return -1;
+    out->rows = out->count = whole->count;
+    if (whole->count == 0)
+        return !several;
+    if (reading_make(reader, whole->items, whole->tight, out->items, e) < 0)
+        return -1;
+    return reading_is_settled(reader, out->items);
+}
+
+static void swap(struct readings *a, struct readings *b)
+{
+    struct readings held = *a;
+    *a = *b;
+    *b = held;
+}
+
+static int count_chars(const struct readings *readings)
+{
+    int count = 0;
+    for (size_t i = 0; i < readings->count; i++)
+        count += readings->items[i].count;
+    return count;
+}
+
+/* Whether the detector's runs are to be taken as they are, rather than the area as one line. */
+static bool prefers_runs(const struct reader *reader, const struct readings *runs,
+                         const struct readings *line)
+{
+    if (line->count == 0 || runs->count < 2)
+        return line->count == 0;
+    if (runs->items[0].row != runs->items[runs->count - 1].row ||
+        ocr_layout_of(reader->request->options) == OCR_LAYOUT_SCREEN)
+        return true;
+    float least = 1;
+    for (size_t i = 0; i < runs->count; i++)
+        least = MIN(least, runs->items[i].score);
+    return least >= SURE_SCORE && count_chars(runs) + STRAY_CHARS >= line->items->count;
+}
+
+/* An area that may be a crop of one line. */
+static int read_crop(struct reader *reader, struct readings *out, struct error *e)
+{
+    const enum ocr_layout layout = ocr_layout_of(reader->request->options);
+    struct regions whole = {.limit = 1};
+    struct readings runs = {0};
+    int status = read_as_one(reader, layout == OCR_LAYOUT_LINE, &whole, out, e);
+    const bool wants_runs = layout == OCR_LAYOUT_SCREEN ? status == 0 || (status > 0 && out->count)
+                                                        : status == 0 && layout == OCR_LAYOUT_AUTO;
+    if (wants_runs && (reader->request->detector || out->count == 0))
+        status = read_detected(reader, &runs, e);
+    if (status >= 0 && wants_runs && prefers_runs(reader, &runs, out)) {
+        swap(out, &runs);
+    } else if (status >= 0 && out->count > 0) {
+        if (runs.count == 1 && !reading_is_settled(reader, out->items))
+            reading_keep_better(out->items, &runs.items[--runs.count]);
+        status = reading_review(reader, whole.items, whole.tight, out->items, e);
+        if (layout == OCR_LAYOUT_SCREEN && !is_text(reader, out->items))
+            reading_free(&out->items[--out->count]);
+    }
+    readings_free(&runs);
+    regions_free(&whole);
+    return MIN(status, 0);
+}
+
+/* A lone large digit or sign may escape the detector. */
+static int read_lone_line(struct reader *reader, struct readings *out, struct error *e)
+{
+    struct regions whole = {.limit = 1};
+    readings_free(out);
+    int status = read_as_one(reader, false, &whole, out, e);
+    if (status >= 0 && out->count > 0 && !is_text(reader, out->items))
+        reading_free(&out->items[--out->count]);
+    regions_free(&whole);
+    return MIN(status, 0);
+}
+
+int pipeline_read(struct reader *reader, const struct image *picture, struct readings *out,
                   struct error *e)
 {
-    const struct ocr_request *request = r->pipeline->request;
-    struct guess *path = malloc(frames->count * sizeof *path);
-    struct ctc_char *chars = malloc(frames->count * sizeof *chars);
-    int count = path && chars ? decoder_run(&r->pipeline->decoder, frames, path, chars, e)
-                              : fail_no_memory(e);
-    int status =
-        count > 0 ? transcript_add_line(r->result, request->model, crop, columns, chars, count, e)
-                  : count;
-    if (status == 0 && count > 0 && request->options->choices.count > 0)
-        status = evidence_add_line(&r->evidence, request->model, frames, e);
-    free(path);
-    free(chars);
-    return status;
-}
-
-static int read_crop(struct reading *r, const struct crop *crop, struct error *e)
-{
-    struct pipeline *p = r->pipeline;
-    const struct model *model = p->request->model;
-    size_t width = resize_width(&crop->pixels, r->spec.height);
-    if (width > p->request->limits->max_columns)
-        return fail(e, ERR_TOO_LARGE,
-                    "a line is %zu columns wide at a height of %d; the limit is %zu "
-                    "(max_columns), so read it in parts with 'area'",
-                    width, r->spec.height, p->request->limits->max_columns);
-    int columns = (int)lround((double)width * (1 - r->squeeze));
-    if (columns < model->min_columns)
-        return 0;
-    if (r->result->previews && transcript_add_preview(r->result, model, crop, columns, e) < 0)
+    const struct ocr_options *options = reader->request->options;
+    const struct box asked = box_of_area(options->area);
+    struct scene *scene = &reader->scene;
+    *scene = (struct scene){.letter = letter_rule(options)};
+    if (scene_open(scene, picture, options->area.given ? &asked : NULL,
+                   reader->request->limits->max_pixels, e) < 0)
         return -1;
-    float *input = malloc(sizeof *input * columns * r->spec.height * spec_channel_count(&r->spec));
-    if (!input)
-        return fail_no_memory(e);
-    crop_to_tensor(crop, &r->spec, columns, input);
-    lap(p, &p->times.prepare);
-
-    struct frames frames;
-    int status = model_run(model, p->runner, input, columns, &frames, e);
-    lap(p, &p->times.network);
-    if (status == 0)
-        status = decode(r, crop, columns, &frames, e);
-    lap(p, &p->times.search);
-    free(input);
-    return status;
-}
-
-static int read_region(struct reading *r, struct located *located, size_t index, struct error *e)
-{
-    struct crop crop;
-    int status = crop_region(&located->scene, &located->regions, index, &r->spec, &crop, e);
-    if (status == 0)
-        status = read_crop(r, &crop, e);
-    image_free(&crop.pixels);
-    return status;
-}
-
-int pipeline_read(struct pipeline *p, struct look look, struct located *located,
-                  struct ocr_result *result, struct error *e)
-{
-    const struct model *model = p->request->model;
-    const struct ocr_options *o = p->request->options;
-    struct reading r = {p, model->spec, look.squeeze, .result = result};
-    if (look.snug)
-        r.spec.margins = MARGINS_SNUG;
-    p->lap_start = clock_seconds();
-    int status = transcript_start(result, model, located->regions.count, o->preview, e);
-    for (size_t i = 0; i < located->regions.count && status == 0; i++)
-        status = read_region(&r, located, i, e);
-    if (status == 0)
-        status = transcript_join(result, e);
-    if (status == 0 && o->choices.count > 0)
-        status = choices_match(&o->choices, model->labels, &r.evidence, result, e);
-    lap(p, &p->times.search);
-    evidence_free(&r.evidence);
-    if (status < 0)
-        ocr_result_free(result);
-    return status;
+    if (ocr_layout_of(options) == OCR_LAYOUT_LINE || scene->surface.height <= CROP_MAX_HEIGHT)
+        return read_crop(reader, out, e);
+    if (read_detected(reader, out, e) < 0)
+        return -1;
+    const size_t pixels = (size_t)scene->surface.width * scene->surface.height;
+    return out->count == 0 && pixels <= LONE_LINE_MAX_PIXELS ? read_lone_line(reader, out, e) : 0;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "codec/decode.h"
-#include "ocr/review.h"
+#include "ocr/transcript.h"
 #include "sys/clock.h"
 #include "text/choices.h"
 
@@ -62,20 +62,21 @@ int ocr_recognise(const struct ocr_request *request, const struct image *image,
 {
     *result = (struct ocr_result){0};
     struct pool pool = {0};
-    struct pipeline p = {request, image, .runner = runner};
-    struct located located = {0};
-    double start = clock_seconds();
-    int status = make_decoder(request, &p.decoder, &pool, e);
-    p.times.search = clock_seconds() - start;
+    struct reader reader = {request, runner, .lap_start = clock_seconds()};
+    struct readings readings = {0};
+    int status = make_decoder(request, &reader.decoder, &pool, e);
+    reader_lap(&reader, &reader.times.search);
     if (status == 0)
-        status = pipeline_locate(&p, (struct look){0}, &located, e);
+        status = pipeline_read(&reader, image, &readings, e);
     if (status == 0)
-        status = pipeline_read(&p, (struct look){0}, &located, result, e);
-    if (status == 0) {
-        review(&p, &located, result);
-        result->times = p.times;
-    }
-    located_free(&located);
+        status = transcript_make(&reader, &readings, result, e);
+    reader_lap(&reader, &reader.times.search);
+    if (status == 0)
+        result->times = reader.times;
+    else
+        ocr_result_free(result);
+    readings_free(&readings);
+    scene_close(&reader.scene);
     runner_trim(runner);
     pool_free(&pool);
     return status;

@@ -5,6 +5,9 @@
 #include "model/lookalike.h"
 
 #define MAJORITY 0.5F
+#define SURE_GLYPH 0.9F
+/* A class that the network held less likely than this, against its best, is forced on it. */
+#define FORCING_ODDS 0.1F
 
 int ctc_best_class(const struct model *model, const float *frame)
 {
@@ -56,11 +59,55 @@ void ctc_path_compat(const struct model *model, const struct frames *frames, con
 }
 
 /* 1 if the path takes the frame's best class. */
-static float agreement(const struct model *model, const float *frame, struct guess taken)
+static float agreement(const struct model *model, const struct frames *frames, int t, float taken)
 {
-    if (taken.probability > MAJORITY)
+    if (taken > MAJORITY)
         return 1;
-    return fminf(1, taken.probability / frame[ctc_best_class(model, frame)]);
+    const float *frame = frames_at(frames, t);
+    return fminf(1, taken / fmaxf(frame[ctc_best_class(model, frame)], frames_unknown(frames, t)));
+}
+
+/* That a blank frame hides no further character. One beside it may well reach into it. */
+static float sureness_of_blank(const struct frames *frames, const struct guess *path, int t)
+{
+    const int before = t > 0 ? path[t - 1].label : BLANK;
+    const int after = t + 1 < frames->count ? path[t + 1].label : BLANK;
+    const float *frame = frames_at(frames, t);
+    return fmaxf(path[t].probability, frame[BLANK]) + (before != BLANK ? frame[before] : 0) +
+           (after != BLANK && after != before ? frame[after] : 0);
+}
+
+/* The chance that the character is in this frame, or else in one beside it. */
+static float presence(const struct frames *frames, struct guess guess, int t)
+{
+    const float before = t > 0 ? frames_at(frames, t - 1)[guess.label] : 0;
+    const float after = t + 1 < frames->count ? frames_at(frames, t + 1)[guess.label] : 0;
+    return fminf(1, guess.probability + frames_at(frames, t)[BLANK] * fmaxf(before, after));
+}
+
+bool ctc_path_is_forced(const struct model *model, const struct frames *frames,
+                        const struct guess *path)
+{
+    for (int t = 0; t < frames->count; t++) {
+        int label = path[t].label;
+        float own = label == BLANK ? path[t].probability : frames_at(frames, t)[label];
+        if (agreement(model, frames, t, own) < FORCING_ODDS)
+            return true;
+    }
+    return false;
+}
+
+int ctc_count_glyphs(const struct model *model, const struct frames *frames)
+{
+    int count = 0;
+    bool within = false;
+    for (int t = 0; t < frames->count; t++) {
+        const float *frame = frames_at(frames, t);
+        bool sure = frame[BLANK] < 1 - SURE_GLYPH && frame[model->labels->space] < 1 - SURE_GLYPH;
+        count += sure && !within;
+        within = sure;
+    }
+    return count;
 }
 
 int ctc_collapse(const struct model *model, const struct frames *frames, const struct guess *path,
@@ -70,7 +117,8 @@ int ctc_collapse(const struct model *model, const struct frames *frames, const s
     float gap = 1; /* the least agreement since the last character */
     for (int t = 0; t < frames->count; t++) {
         if (path[t].label == BLANK) {
-            gap = fminf(gap, agreement(model, frames_at(frames, t), path[t]));
+            gap = fminf(gap, agreement(model, frames, t, path[t].probability));
+            gap = fminf(gap, sureness_of_blank(frames, path, t));
             if (count > 0)
                 chars[count - 1].score = fminf(chars[count - 1].score, gap);
             continue;
@@ -78,8 +126,10 @@ int ctc_collapse(const struct model *model, const struct frames *frames, const s
         struct ctc_char c = {.label = path[t].label, .first = t};
         float peak = 0, least = gap;
         for (c.last = t; t < frames->count && path[t].label == c.label; c.last = t++) {
-            peak = fmaxf(peak, path[t].probability);
-            least = fminf(least, agreement(model, frames_at(frames, t), path[t]));
+            peak = fmaxf(peak, presence(frames, path[t], t));
+            if (t > c.first && t + 1 < frames->count && path[t + 1].label == c.label)
+                least = fminf(least, 1 - frames_at(frames, t)[BLANK]); /* or it would be two */
+            least = fminf(least, agreement(model, frames, t, path[t].probability));
         }
         c.score = fminf(peak, least);
         chars[count++] = c;

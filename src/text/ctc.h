@@ -17,12 +17,18 @@ void ctc_path_within(const struct model *model, const struct frames *frames,
 /* Upstream's rule. `allowed` is by class, or NULL for all. */
 void ctc_path_compat(const struct model *model, const struct frames *frames, const bool *allowed,
                      struct guess *path);
+/* Whether the path goes against the network anywhere, even if only by a look-alike. */
+bool ctc_path_is_forced(const struct model *model, const struct frames *frames,
+                        const struct guess *path);
+/* About how many characters the network sees, whether or not it can name them. */
+int ctc_count_glyphs(const struct model *model, const struct frames *frames);
 
 struct ctc_char {
     int label;
     int first, last; /* frames */
-    /* Its highest probability. Where the path goes against the network, in this character or in a
-     * gap beside it, the score is no more than the ratio of what it took to what it left. */
+    /* The chance that it stands there. Where the path goes against the network, in this character or in a
+     * gap beside it, the score is no more than the ratio of what it took to what it left; nor
+     * is it more than the chance that those gaps are empty. */
     float score;
 };
 

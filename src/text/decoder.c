@@ -12,6 +12,7 @@ enum { WIDE_GAP = 56 };
 /* And fewer than even the narrowest square ones have. */
 enum { SAME_SPOT = 11 };
 #define UNSURE 0.9F
+#define RIVAL_CLAIM 0.05F
 
 int decoder_init(struct decoder *decoder, const struct model *model,
                  const struct constraints *constraints, struct pool *pool, struct error *e)
@@ -48,7 +49,28 @@ static void blank_outer_spaces(const struct labels *labels, struct guess *path, 
         path[count].label = BLANK;
 }
 
-static bool allows_space(const struct decoder *decoder)
+/* A line of nothing but characters that the model lacks must not pass for a blank. It gets the
+ * nearest that the model has, with scores to match. */
+static void guess_unknown_line(const struct decoder *decoder, const struct frames *frames,
+                               struct guess *path)
+{
+    const struct labels *labels = decoder->model->labels;
+    for (int t = 0; t < frames->count; t++)
+        if (path[t].label != BLANK)
+            return;
+    for (int t = 0; t < frames->count; t++) {
+        const float *frame = frames_at(frames, t);
+        int best = BLANK;
+        for (int label = 1; frames_unknown(frames, t) > UNSURE && label < labels->classes; label++)
+            if (label != labels->space && (!decoder->allowed || decoder->allowed[label]) &&
+                (best == BLANK || frame[label] > frame[best]))
+                best = label;
+        if (best != BLANK)
+            path[t] = guess_of(frame, best);
+    }
+}
+
+bool decoder_allows_space(const struct decoder *decoder)
 {
     return decoder->way == DECODE_FREE ||
            (decoder->way == DECODE_ALPHABET && decoder->allowed[decoder->model->labels->space]);
@@ -56,8 +78,8 @@ static bool allows_space(const struct decoder *decoder)
 
 static int columns_between(const struct model *model, struct ctc_char a, struct ctc_char b)
 {
-    return (b.first + b.last - a.first - a.last) * model->stride * NOMINAL_HEIGHT /
-           (2 * model->spec.height);
+    return (int)((int64_t)(b.first + b.last - a.first - a.last) * model->stride * NOMINAL_HEIGHT *
+                 100 / (2 * model->spec.height * model->spec.widen_percent));
 }
 
 /* Han and kana. */
@@ -66,15 +88,39 @@ static bool is_square(const struct labels *labels, struct ctc_char c)
     return labels->code[c.label] >= 0x3041 && labels->code[c.label] <= 0x9FFF;
 }
 
+/* A digit too many shows in the score, while one too few might not. A space is no glyph. */
+static bool may_be_dropped(const struct labels *labels, struct ctc_char c)
+{
+    return c.label != labels->space && (labels->code[c.label] < '0' || labels->code[c.label] > '9');
+}
+
+static float peak_of(const struct frames *frames, int label, struct ctc_char at)
+{
+    return fmaxf(frames_at(frames, at.first)[label], frames_at(frames, at.last)[label]);
+}
+
+static bool are_rivals(const struct model *model, const struct frames *frames, struct ctc_char a,
+                       struct ctc_char b)
+{
+    if (columns_between(model, a, b) >= SAME_SPOT || fminf(a.score, b.score) >= UNSURE)
+        return false;
+    if (is_square(model->labels, a) && is_square(model->labels, b))
+        return true;
+    /* Narrow ones may stand that close, so each must also have had a claim to the other's frame. */
+    return b.first == a.last + 1 && may_be_dropped(model->labels, a) &&
+           may_be_dropped(model->labels, b) &&
+           fminf(peak_of(frames, a.label, b), peak_of(frames, b.label, a)) > RIVAL_CLAIM;
+}
+
 /* A network that wavers between two look-alikes may give each a frame, and so read one glyph as
- * both. Two square characters cannot stand on one spot: the likelier stays, and shows the doubt. */
-static int merge_rivals(const struct model *model, struct ctc_char *chars, int count)
+ * both. The likelier stays, and shows the doubt. */
+static int merge_rivals(const struct model *model, const struct frames *frames,
+                        struct ctc_char *chars, int count)
 {
     int kept = MIN(count, 1);
     for (int i = 1; i < count; i++) {
         struct ctc_char *a = &chars[kept - 1], b = chars[i];
-        if (columns_between(model, *a, b) >= SAME_SPOT || fminf(a->score, b.score) >= UNSURE ||
-            !is_square(model->labels, *a) || !is_square(model->labels, b)) {
+        if (!are_rivals(model, frames, *a, b)) {
             chars[kept++] = b;
             continue;
         }
@@ -110,10 +156,12 @@ int decoder_run(const struct decoder *decoder, const struct frames *frames, stru
     case DECODE_FREE:
         ctc_path_free(model, frames, path);
         blank_outer_spaces(model->labels, path, frames->count);
+        guess_unknown_line(decoder, frames, path);
         break;
     case DECODE_ALPHABET:
         ctc_path_within(model, frames, &decoder->alphabet, path);
         blank_outer_spaces(model->labels, path, frames->count);
+        guess_unknown_line(decoder, frames, path);
         break;
     case DECODE_COMPAT:
         ctc_path_compat(model, frames, decoder->allowed, path);
@@ -125,6 +173,6 @@ int decoder_run(const struct decoder *decoder, const struct frames *frames, stru
     }
     int count = ctc_collapse(model, frames, path, chars);
     if (decoder->way == DECODE_FREE || decoder->way == DECODE_ALPHABET)
-        count = merge_rivals(model, chars, count);
-    return allows_space(decoder) ? space_wide_gaps(model, chars, count) : count;
+        count = merge_rivals(model, frames, chars, count);
+    return decoder_allows_space(decoder) ? space_wide_gaps(model, chars, count) : count;
 }

@@ -24,6 +24,8 @@ int decoder_init(struct decoder *decoder, const struct model *model,
 /* `path` and `chars` have room for one a frame. Returns the count of characters, or -1. */
 int decoder_run(const struct decoder *decoder, const struct frames *frames, struct guess *path,
                 struct ctc_char *chars, struct error *e);
+/* Whether a wide gap becomes a space. */
+bool decoder_allows_space(const struct decoder *decoder);
 
 /* A wide gap is a space even for a model that has none; its label is then the blank. */
 static inline const char *decoded_text(const struct labels *labels, const struct ctc_char *c)

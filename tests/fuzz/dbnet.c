@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             abort();
         image_free(&cut);
     }
-    free(regions.items);
+    regions_free(&regions);
     image_free(&map);
     return 0;
 }

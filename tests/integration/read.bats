@@ -15,7 +15,7 @@ read_digits() {
 # copy_model FOLDER: the bundled azur_lane, with labels that the test may change.
 copy_model() {
     mkdir -p "$1"
-    ln -s "$MODELS/azur_lane/model.onnx" "$1"
+    ln -s "$MODELS"/azur_lane/{model.onnx,model.json,classes.txt} "$1"
     cat "$MODELS/azur_lane/label_cn.txt" >"$1/label_cn.txt"
 }
 
@@ -120,7 +120,7 @@ copy_model() {
     run -1 read_digits --models empty "$SAMPLES/digits.png"
     contains "$output" 'empty holds no model'
     copy_model half/jp
-    rm half/jp/model.onnx
+    rm half/jp/model.{onnx,json}
     run -1 "$CNOCRD" read --models half -m jp "$SAMPLES/jp.png"
     contains "$output" 'half/jp holds no model'
 }
@@ -132,6 +132,20 @@ copy_model() {
     run -0 read_digits --models mine "$SAMPLES/counter.png"
     [[ $output == 14/15 ]]
     sed -i 2d "$labels"
+    rm mine/azur_lane/model.json
     run -1 read_digits --models mine "$SAMPLES/counter.png"
-    contains "$output" "$labels: 37 labels, but the network has 39 classes"
+    contains "$output" "$labels: 37 labels, but the network has 40 classes"
+}
+
+@test "the model folders of the first release still read crops and pages" {
+    local release=741b3dc
+    git -c safe.directory="$ROOT" -C "$ROOT" archive -o "$PWD/first.tar" $release models/{azur_lane,jp} ||
+        skip "the project's history is absent"
+    tar -xf first.tar
+    run -0 read_digits --models models "$ROOT"/tests/images/digits-lossy.webp
+    [[ $output == 47113 ]]
+    run -0 read_digits --models models "$ROOT/tests/images/page.png"
+    [[ $output == $'47113\n14/15\n01:30:00' ]]
+    run -0 "$CNOCRD" read --models models -m jp "$SAMPLES/jp.png"
+    [[ $output == 研究開始 ]]
 }

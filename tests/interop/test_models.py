@@ -27,7 +27,7 @@ def check(cnocrd, folder, model, isa):
         pytest.skip(f"this CPU cannot run {isa}")
     session, worst = onnxruntime_session(model), 0
     for x in (lines(*shape) for shape in SHAPES):
-        [got] = run_cnocrd(cnocrd, folder, model, x, options=["--isa", isa])
+        [got] = run_cnocrd(cnocrd, folder, model, x, options=["--isa", isa, "--precision", "float"])
         [want] = session.run(None, {"data": x})
         assert got.shape == want.shape
         worst = np.maximum(worst, np.abs(got - want).max())
@@ -39,7 +39,7 @@ each_isa = pytest.mark.parametrize("isa", ["avx512", "avx2", "neon", "blas"])
 
 
 @each_isa
-@pytest.mark.parametrize("name", ["azur_lane", "cnocr", "jp", "tw"])
+@pytest.mark.parametrize("name", ["azur_lane", "shared-network"])
 def test_bundled(cnocrd, tmp_path, name, isa):
     check(cnocrd, tmp_path, ROOT / "models" / name / "model.onnx", isa)
 

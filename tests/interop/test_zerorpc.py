@@ -77,9 +77,9 @@ def expected_line(array, folder=ROOT / "models/azur_lane"):
     scaled = cv2.resize(grey, (round(32 / grey.shape[0] * grey.shape[1]), 32))
     session = onnxruntime.InferenceSession(folder / "model.onnx")
     frames = session.run(None, {"data": scaled[None, None].astype(np.float32) / 255})[0]
-    labels = ["", *(folder / "label_cn.txt").read_text().splitlines()]
+    labels = ["", *(folder / "label_cn.txt").read_text().splitlines(), ""]  # and the unknown
     best = frames.argmax(1) * (frames.max(1) > 0.5)
-    return [labels[index] for index, _ in itertools.groupby(best) if index]
+    return [labels[index] for index, _ in itertools.groupby(best) if labels[index]]
 
 
 def refusal(call, *arguments):

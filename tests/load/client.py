@@ -27,7 +27,8 @@ class Client:
         return self.send("POST", f"{path}?{urlencode(options)}", image)
 
     def models(self):
-        return [model["name"] for model in self.send("GET", "/models")[1]["models"]]
+        models = self.send("GET", "/models")[1]["models"]
+        return [model["name"] for model in models if model["kind"] == "recogniser"]
 
 
 def in_parallel(count, function):
@@ -57,6 +58,15 @@ def strokes(width, lines=1, seed=0):
     blank = b"\xff" * width
     stripes = b"".join(b"\xff" * rng.randint(5, 12) + b"\0\0\0" for _ in range(width // 8 + 1))
     return png(width, 32 * lines, ([blank] * 6 + [stripes[:width]] * 20 + [blank] * 6) * lines)
+
+
+def words(lines):
+    """The word HELP on each line."""
+    art = ["#...#.####.#....###.", "#...#.#....#....#..#", "#...#.#....#....#..#"]
+    art += ["#####.###..#....###.", *["#...#.#....#....#..."] * 2, "#...#.####.####.#..."]
+    rows = [bytes(255 * (c != "#") for c in f"....{row}...." for _ in range(2)) for row in art]
+    line = [row for row in rows for _ in range(2)] + [b"\xff" * 56] * 10
+    return png(56, 24 * lines, line * lines)
 
 
 def resident_megabytes(pid):

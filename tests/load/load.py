@@ -17,7 +17,16 @@ from base64 import b64encode
 from collections import Counter
 from urllib.parse import urlsplit
 
-from client import SAMPLES, Client, descriptors, in_parallel, png, resident_megabytes, strokes
+from client import (
+    SAMPLES,
+    Client,
+    descriptors,
+    in_parallel,
+    png,
+    resident_megabytes,
+    strokes,
+    words,
+)
 
 
 def require(condition, broken_promise):
@@ -141,7 +150,7 @@ def excesses():
     yield "max_pixels", "/ocr", png(10_000, 10_000, [bytes(10_000)] * 10_000)
     yield "max_pixels", "/ocr", as_json(compat=True, area=[0, 0, 10_000, 10_000])
     yield "max_columns", "/ocr", as_json(image=b64encode(strokes(8193)).decode(), compat=True)
-    yield "max_lines", "/ocr", strokes(100, lines=513)
+    yield "max_lines", "/ocr", words(lines=600)
     yield "max_items", "/ocr/batch", as_json(items=[{}] * 257)
     yield "max_pattern", "/ocr", as_json(pattern="1" * 1025)
     yield "max_choices", "/ocr", as_json(choices=[str(n) for n in range(10_001)])
@@ -152,7 +161,8 @@ def limits(args):
     """Input past each limit is refused in words, and memory then returns to its level."""
 
     def settled_memory():
-        require(Client(args.url).read(strokes(100), model="azur_lane")[0] == 200, "not serving")
+        # A page, since a worker keeps the detector's memory from one to the next.
+        require(Client(args.url).read(words(500), model="azur_lane")[0] == 200, "not serving")
         time.sleep(1.5)  # an idle daemon gives memory back after a second
         return resident_megabytes(args.pid)
 

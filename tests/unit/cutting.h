@@ -22,6 +22,7 @@ struct lines {
         struct box frame, box;
     } * items;
     size_t count;
+    bool maybe_several; /* so that it takes a detector */
     struct scene scene;
 };
 
@@ -37,23 +38,28 @@ static inline void lines_free(struct lines *lines)
 static inline int lines_cut(const struct image *picture, const struct line_options *o,
                             struct lines *out, struct error *e)
 {
-    int (*const locators[])(struct scene *, struct regions *,
-                            struct error *) = {locate_rows, locate_whole, locate_as_upstream};
     const struct model_spec spec = spec_default(MARGINS_SNUG);
     struct regions regions = {.limit = o->max_lines};
-    *out = (struct lines){.scene = {picture, o->letter, .polarity.reversed = o->reversed}};
-    int status = scene_open(&out->scene, o->area, o->max_pixels, e);
-    if (status == 0)
-        status = locators[o->layout](&out->scene, &regions, e);
+    *out = (struct lines){.scene = {.letter = o->letter}};
+    int status = scene_open(&out->scene, picture, o->area, o->max_pixels, e);
+    if (status == 0 && o->layout == LAYOUT_UPSTREAM && o->letter.mode != LETTER_AUTO)
+        status = locate_as_upstream(&out->scene, &regions, e);
+    else if (status == 0)
+        status =
+            (o->layout == LAYOUT_AUTO ? locate_trimmed : locate_whole)(&out->scene, &regions, e);
+    out->maybe_several = status > 0;
+    status = MIN(status, 0);
+    const struct look look = {regions.tight ? spec.margins : (struct margins){0},
+                              .reversed = o->reversed};
     out->items = calloc(regions.count + 1, sizeof *out->items);
     if (!out->items)
         abort();
     while (status == 0 && out->count < regions.count) {
         struct crop crop;
-        status = crop_region(&out->scene, &regions, out->count, &spec, &crop, e);
+        status = crop_region(&out->scene, &regions.items[out->count], &spec, look, &crop, e);
         out->items[out->count++] = (struct line){crop.pixels, crop.frame, crop.box};
     }
-    free(regions.items);
+    regions_free(&regions);
     if (status < 0)
         lines_free(out);
     return status;

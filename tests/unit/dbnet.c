@@ -43,8 +43,9 @@ static size_t find(const struct image *map, int side, struct region *first)
     struct regions regions = {.limit = 100};
     assert_int_equal(dbnet_boxes(map, side, side, &regions, &e), 0);
     *first = regions.items[0];
-    free(regions.items);
-    return regions.count;
+    size_t count = regions.count;
+    regions_free(&regions);
+    return count;
 }
 
 static void a_level_core_grows_by_its_area_over_its_outline(void **state)

@@ -82,7 +82,19 @@ static void one_glyph_is_not_read_as_two_rivals(void **state)
     assert_reads("力カ", "(力=0.6,カ=0.4)____(カ=0.9,力=0.1)", 0);
     assert_reads("力カ", "力カ", 0);
     assert_reads("17", "(1=0.6,7=0.4)(7=0.9,1=0.1)", 0);
+    assert_reads("/", "(I=0.6,/=0.4)(/=0.9,I=0.1)", 0);
     assert_reads("力カ", "(力=0.6,カ=0.4)(カ=0.9,力=0.1)", .compat = true);
+}
+
+static void a_character_that_may_be_missing_lowers_the_score(void **state)
+{
+    (void)state;
+    assert_reads("12", "1_(_=0.6,/=0.4)_2", 0);
+    assert_float_equal(DECODE("1_(_=0.6,/=0.4)_2", 0).score, 0.6, 1e-6);
+    assert_float_equal(DECODE("1(1=0.6,_=0.4)1", 0).score, 0.6, 1e-6);
+    /* A character's own edge is no such doubt. */
+    assert_float_equal(DECODE("1(_=0.6,1=0.4)_2", 0).score, 1, 1e-3);
+    assert_float_equal(DECODE("_(1=0.7,_=0.3)(1=0.7,_=0.3)_", 0).score, 0.91, 1e-6);
 }
 
 static void a_wide_gap_is_a_space(void **state)
@@ -309,6 +321,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_repeats_and_drops_blanks),
         cmocka_unit_test(one_glyph_is_not_read_as_two_rivals),
+        cmocka_unit_test(a_character_that_may_be_missing_lowers_the_score),
         cmocka_unit_test(a_wide_gap_is_a_space),
         cmocka_unit_test(compat_wants_more_than_half_and_lends_nothing),
         cmocka_unit_test(an_excluded_lookalike_counts_for_the_allowed_one),

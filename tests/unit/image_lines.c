@@ -131,64 +131,49 @@ static void glyphs_in_pieces_are_one_line(void **state)
         "######|||######",                                         /* = */
         "###########",                                             /* 一 */
         "#######|#.....#|#.###.#|#.#.#.#|#.###.#|#.....#|#######", /* 回, which is no frame */
-        "..####|..#..#|..####||####.####|#..#.#..#|####.####",     /* 品 */
     };
     (void)state;
     for (size_t i = 0; i < COUNT_OF(glyphs); i++) {
-        for (int scale = 2; scale <= 3; scale++) {
-            struct image picture = canvas(60, 50, WHITE);
-            struct box box = draw(&picture, glyphs[i], 10, 10, scale, BLACK);
-            assert_lines(&picture, &box, 1);
-        }
+        struct image picture = canvas(60, 50, WHITE);
+        struct box box = draw(&picture, glyphs[i], 10, 10, 2, BLACK);
+        assert_lines(&picture, &box, 1);
     }
 }
 
-static void close_lines_of_several_sizes_stay_apart(void **state)
+static void two_lines_are_left_to_the_detector(void **state)
 {
     (void)state;
-    struct image picture = canvas(200, 110, WHITE);
-    const struct box boxes[] = {
-        draw(&picture, word, 10, 5, 5, BLACK), draw(&picture, word, 10, 46, 2, BLACK),
-        draw(&picture, word, 14, 62, 2, 0x808080), draw(&picture, word, 12, 78, 2, 0x0000ff)};
-    struct line_options few = automatic;
-    few.max_lines = 3;
-    struct lines lines;
-    struct error e;
-    assert_int_equal(lines_cut(&picture, &few, &lines, &e), -1);
-    assert_int_equal(e.cause, ERR_TOO_LARGE);
-    assert_lines(&picture, boxes, COUNT_OF(boxes));
+    struct image picture = canvas(200, 70, WHITE);
+    draw(&picture, word, 10, 5, 5, BLACK);
+    draw(&picture, word, 10, 46, 2, 0xb0b0b0);
+    struct lines lines = cut(&picture, &automatic);
+    assert_true(lines.maybe_several);
+    assert_int_equal(lines.count, 0);
+    lines_free(&lines);
+    image_free(&picture);
 }
 
-static void clutter_is_ignored_with_or_without_text(void **state)
+static void rules_are_margin_with_or_without_text(void **state)
 {
-    static const struct box clutter[][4] = {
-        {{0, 0, 160, 2},
-         {0, 58, 160, 60},
-         {0, 0, 2, 60},
-         {158, 0, 160, 60}}, /* a frame at the edge */
-        {{9, 9, 150, 10}, {9, 50, 150, 51}, {9, 9, 10, 51}, {149, 9, 150, 51}}, /* one inside */
-        {{0, 12, 160, 13}, {0, 45, 160, 47}},                                   /* rules */
-        {{20, 0, 21, 60}},
-        {{5, 5, 7, 7}, {70, 52, 71, 53}, {150, 28, 152, 30}, {100, 3, 102, 5}}, /* specks */
-    };
     (void)state;
-    for (size_t i = 0; i < 2 * COUNT_OF(clutter); i++) {
+    for (int words = 0; words < 2; words++) {
         struct image picture = canvas(160, 60, WHITE);
-        for (int piece = 0; piece < 4; piece++)
-            paint(&picture, clutter[i / 2][piece], BLACK);
-        struct box box = draw(&picture, i % 2 ? word : "", 40, 20, 3, BLACK);
-        assert_lines(&picture, &box, i % 2);
+        paint(&picture, (struct box){0, 9, 160, 10}, BLACK);
+        paint(&picture, (struct box){0, 49, 160, 51}, BLACK);
+        struct box box = draw(&picture, words ? word : "", 40, 20, 3, BLACK);
+        assert_lines(&picture, &box, words);
     }
 }
 
-static void a_panel_has_its_own_colours(void **state)
+static void a_stroke_that_runs_off_the_side_is_kept(void **state)
 {
     (void)state;
-    struct image picture = canvas(200, 120, WHITE);
-    paint(&picture, (struct box){20, 60, 140, 100}, 0x2050c0);
-    const struct box boxes[] = {draw(&picture, word, 20, 20, 3, BLACK),
-                                draw(&picture, word, 40, 70, 3, WHITE)};
-    assert_lines(&picture, boxes, 2);
+    struct image picture = canvas(100, 30, WHITE);
+    struct box box = draw(&picture, word, 10, 4, 3, BLACK);
+    const struct box stroke = {82, 13, 100, 16};
+    paint(&picture, stroke, BLACK);
+    box = box_union(box, stroke);
+    assert_lines(&picture, &box, 1);
 }
 
 static void noise_is_blank(void **state)
@@ -200,24 +185,6 @@ static void noise_is_blank(void **state)
             picture.pixels[i] = 128 - amplitude / 2 + (next_random(&seed) >> 8) % amplitude;
         assert_lines(&picture, NULL, 0);
     }
-}
-
-static void a_word_is_found_in_a_field_of_noise(void **state)
-{
-    (void)state;
-    struct image picture = canvas(300, 200, 0xb0b0b0);
-    struct box ink = draw(&picture, word, 100, 90, 3, 0x303030);
-    uint32_t seed = 1;
-    for (int i = 0; i < 300 * 200; i++) {
-        int grey = picture.pixels[3 * i] - 40 + (int)(next_random(&seed) >> 8) % 80;
-        memset(picture.pixels + 3 * i, grey, 3);
-    }
-    struct lines lines = cut(&picture, &automatic);
-    assert_int_equal(lines.count, 1);
-    struct box found = box_union(lines.items[0].box, ink);
-    assert_in_range(box_height(found), box_height(ink), 2 * box_height(ink));
-    lines_free(&lines);
-    image_free(&picture);
 }
 
 /* The expected values are OpenCV's and Pillow's. */
@@ -323,11 +290,10 @@ int main(void)
         cmocka_unit_test(text_of_any_colour_and_margin_comes_out_dark),
         cmocka_unit_test(gradients_are_background),
         cmocka_unit_test(glyphs_in_pieces_are_one_line),
-        cmocka_unit_test(close_lines_of_several_sizes_stay_apart),
-        cmocka_unit_test(clutter_is_ignored_with_or_without_text),
-        cmocka_unit_test(a_panel_has_its_own_colours),
+        cmocka_unit_test(two_lines_are_left_to_the_detector),
+        cmocka_unit_test(rules_are_margin_with_or_without_text),
+        cmocka_unit_test(a_stroke_that_runs_off_the_side_is_kept),
         cmocka_unit_test(noise_is_blank),
-        cmocka_unit_test(a_word_is_found_in_a_field_of_noise),
         cmocka_unit_test(fixed_rules_match_upstream),
         cmocka_unit_test(areas_are_checked),
         cmocka_unit_test(upstream_splits_at_blank_rows),

@@ -126,7 +126,7 @@ static void an_unknown_key_gets_the_nearest_and_the_rest(void **state)
     (void)state;
     assert_int_equal(set("treshold", "1"), -1);
     assert_non_null(strstr(e.text, "did you mean 'threshold'?"));
-    assert_non_null(strstr(e.text, "model, area, letter"));
+    assert_non_null(strstr(e.text, "area, letter, threshold"));
     assert_string_equal(option_nearest(ocr_option_table, "aera"), "area");
     assert_string_equal(option_nearest(ocr_option_table, "cand_alphabet"), "alphabet");
     assert_null(option_nearest(ocr_option_table, "xyzzy"));

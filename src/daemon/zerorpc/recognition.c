@@ -40,17 +40,16 @@ static int split_page(struct job *job, struct error *e)
     struct image image;
     if (unpickle(call, 0, &image, e) < 0)
         return -1;
-    call->page = (struct scene){&image, .letter = {.mode = LETTER_NONE, .compat = true}};
+    call->page = (struct scene){.letter = {.mode = LETTER_NONE, .compat = true}};
     call->page_too_small = image.width < 2 || image.height < 2;
     int status = 0;
     if (!call->page_too_small &&
-        (scene_open(&call->page, NULL, limits->max_pixels, e) < 0 ||
+        (scene_open(&call->page, &image, NULL, limits->max_pixels, e) < 0 ||
          locate_as_upstream(&call->page, &lines, e) < 0 || start_batch(call, lines.count, e) < 0))
         status = -1;
     for (size_t i = 0; i < lines.count && status == 0; i++)
-        call->batch.items[i].picture = image_view(&call->page.ink, region_bounds(&lines.items[i]));
-    free(lines.items);
-    call->page.picture = NULL;
+        call->batch.items[i].picture = image_view(&call->page.surface, region_bounds(&lines.items[i]));
+    regions_free(&lines);
     image_free(&image);
     return status;
 }

@@ -1,0 +1,192 @@
+#include "locate/pyramid.h"
+
+#include "image/resize.h"
+#include "ink/histogram.h"
+#include "locate/bands.h"
+#include "nn/exec/scan.h"
+
+enum {
+    SIDE_UNIT = 32, /* the network's sides are multiples of it */
+    MOST_LEVELS = 3,
+    SMALL_SIDE = 128, /* in a picture this small, text may touch the edges */
+    SURROUND = 8,     /* pixels, that such a picture gets */
+    MOST_PIECES = 1 << 14,
+};
+#define SHRINKAGE 4
+/* In a level's own pixels: lower text is left to the level before. */
+#define LOWEST_COARSE 14
+#define SURE_COARSE 0.8F
+#define LEAST_PIECE 0.45F /* of a large run's height */
+
+/* What finds the runs. */
+struct scanner {
+    const struct model *detector;
+    struct runner *runner;
+    const struct stop *stop;
+};
+
+struct level {
+    struct band_map map;
+    int margin; /* cells, that were added at the top and the left */
+};
+
+static void take_tile(void *context, const struct scan_tile *tile)
+{
+    const struct level *level = context;
+    const struct box place = {tile->left, tile->top, tile->left + tile->width,
+                              tile->top + tile->height};
+    const struct box box = box_intersection(box_moved(place, -level->margin, -level->margin),
+                                            image_box(&level->map.doubt));
+    for (int y = box.y1; y < box.y2; y++) {
+        uint8_t *doubt = image_row(&level->map.doubt, y), *height = image_row(&level->map.height, y);
+        const float *row = tile->data + (y + level->margin - tile->top) * tile->y_stride;
+        for (int x = box.x1; x < box.x2; x++) {
+            const float *cell = row + (x + level->margin - tile->left) * tile->x_stride;
+            doubt[x] = band_doubt_code(cell[0]);
+            height[x] = band_height_code(cell[tile->channel_stride]);
+        }
+    }
+}
+
+/* Makes `out`: the picture on a plain ground of its border's colour. */
+static int surround(const struct image *picture, struct image *out, struct error *e)
+{
+    const int channels = picture->channels;
+    if (image_new(out, picture->width + 2 * SURROUND, picture->height + 2 * SURROUND, channels, e) < 0)
+        return -1;
+    for (int c = 0; c < channels; c++) {
+        const uint8_t ground = (uint8_t)border_median(picture, c);
+        for (int y = 0; y < out->height; y++)
+            for (int x = 0; x < out->width; x++)
+                image_row(out, y)[x * channels + c] = ground;
+    }
+    struct image middle = image_view(out, box_moved(image_box(picture), SURROUND, SURROUND));
+    image_copy(&middle, picture);
+    return 0;
+}
+
+static int scan_level(const struct image *picture, const struct scanner *scanner, struct level *level, struct error *e)
+{
+    const struct model_spec *spec = &scanner->detector->spec;
+    struct scan scan = {
+        .pixels = picture->pixels,
+        .row_stride = (ptrdiff_t)picture->stride,
+        .pixel_stride = picture->channels,
+        .height = picture->height,
+        .width = picture->width,
+        .channels = spec_channel_count(spec),
+        .padded_height = (int)round_up(picture->height, SIDE_UNIT),
+        .padded_width = (int)round_up(picture->width, SIDE_UNIT),
+        .stop = scanner->stop,
+        .take = take_tile,
+        .context = level,
+    };
+    for (int c = 0; c < scan.channels; c++) {
+        int source = spec->channels == CHANNELS_BGR ? 2 - c : c;
+        scan.channel_offset[c] = picture->channels < 3 ? 0 : source;
+        scan.scale[c] = 1 / (255 * spec->std[c]);
+        scan.shift[c] = -spec->mean[c] / spec->std[c];
+    }
+    image_fill(&level->map.doubt, 255);
+    return runner_scan(scanner->runner, scanner->detector->network, &scan, e);
+}
+
+static int find_runs(const struct image *picture, float scale, const struct scanner *scanner, struct buffer *runs, struct error *e)
+{
+    const int columns = (int)divide_up(picture->width, BAND_CELL);
+    const int rows = (int)divide_up(picture->height, BAND_CELL);
+    const bool small = MIN(picture->width, picture->height) < SMALL_SIDE;
+    struct level level = {.margin = small ? SURROUND / BAND_CELL : 0};
+    struct image surrounded = {0};
+    int status = -1;
+    if ((!small || surround(picture, &surrounded, e) == 0) &&
+        image_new(&level.map.doubt, columns, rows, 1, e) == 0 &&
+        image_new(&level.map.height, columns, rows, 1, e) == 0 &&
+        scan_level(small ? &surrounded : picture, scanner, &level, e) == 0)
+        status = bands_to_runs(&level.map, scale, runs, e);
+    image_free(&surrounded);
+    image_free(&level.map.doubt);
+    image_free(&level.map.height);
+    return status;
+}
+
+static struct region region_of_run(const struct text_run *run, struct box area)
+{
+    const double length = hypot(1, run->slope), rise = run->slope * (run->right - run->left) / 2;
+    const double down = run->height / 2 / length, back = down * run->slope;
+    const double left = run->left, right = run->right, y = run->middle;
+    if (run->slope == 0)
+        return region_of_box(box_intersection(area, (struct box){(int)lround(left), (int)lround(y - down), (int)lround(right), (int)lround(y + down)}));
+    return (struct region){{{left + back, y - rise - down},
+                            {right + back, y + rise - down},
+                            {right - back, y + rise + down},
+                            {left - back, y - rise + down}}};
+}
+
+/* Whether `run` is a piece of `cover`. Of a far lower one, the recogniser must tell. */
+static bool is_covered(const struct text_run *run, const struct text_run *cover)
+{
+    return 2 * (MIN(run->right, cover->right) - MAX(run->left, cover->left)) > run->right - run->left &&
+           2 * fabsf(run->middle - cover->middle) < cover->height &&
+           run->height > LEAST_PIECE * cover->height;
+}
+
+/* The runs from `first` on are a coarser level's. Its large ones replace what they cover. */
+static size_t prefer_large(struct text_run *runs, size_t first, size_t count, float scale)
+{
+    size_t end = first, kept = 0;
+    for (size_t i = first; i < count; i++)
+        if (runs[i].height >= LOWEST_COARSE * scale && runs[i].sureness >= SURE_COARSE)
+            runs[end++] = runs[i];
+    for (size_t i = 0; i < end; i++) {
+        bool covered = false;
+        for (size_t k = first; i < first && k < end && !covered; k++)
+            covered = is_covered(&runs[i], &runs[k]);
+        if (!covered)
+            runs[kept++] = runs[i];
+    }
+    return kept;
+}
+
+static int find_at_all_sizes(const struct image *surface, const struct scanner *scanner, struct buffer *runs, struct error *e)
+{
+    struct image picture = image_view(surface, image_box(surface));
+    int status = 0;
+    for (int level = 0, scale = 1; level < MOST_LEVELS; level++, scale *= SHRINKAGE) {
+        const size_t before = runs->size / sizeof(struct text_run);
+        if ((status = find_runs(&picture, (float)scale, scanner, runs, e)) < 0)
+            break;
+        const size_t count = runs->size / sizeof(struct text_run);
+        if (count > MOST_PIECES)
+            break;
+        if (level > 0)
+            runs->size = sizeof(struct text_run) *
+                         prefer_large((struct text_run *)runs->data, before, count, (float)scale);
+        struct image smaller;
+        if (picture.height < LOWEST_COARSE * SHRINKAGE || (status = image_shrink(&picture, SHRINKAGE, &smaller, e)) < 0)
+            break;
+        image_free(&picture);
+        picture = smaller;
+    }
+    image_free(&picture);
+    return status;
+}
+
+int pyramid_locate(const struct image *picture, const struct model *detector, struct runner *runner, const struct stop *stop, struct regions *out, struct error *e)
+{
+    struct buffer found = {0};
+    int status = find_at_all_sizes(picture, &(struct scanner){detector, runner, stop}, &found, e);
+    struct text_run *runs = (struct text_run *)found.data;
+    size_t count = found.size / sizeof *runs;
+    if (status == 0 && count > 0 && count <= MOST_PIECES)
+        count = runs_join(runs, count);
+    if (status == 0)
+        status = regions_reserve(out, count, e);
+    for (size_t i = 0; i < count && status == 0; i++) {
+        out->items[out->count] = region_of_run(&runs[i], image_box(picture));
+        out->count += boxes_meet(region_bounds(&out->items[out->count]), image_box(picture));
+    }
+    buffer_free(&found);
+    out->tight = true;
+    return status;
+}

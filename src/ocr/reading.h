@@ -1,0 +1,50 @@
+/* The last three stages for one region: crop, run and decode, and again if the answer is unsure. */
+#pragma once
+
+#include "crop/crop.h"
+#include "ocr/request.h"
+#include "text/decoder.h"
+#include "text/evidence.h"
+#include "text/result.h"
+
+#define SURE_SCORE 0.9F
+
+/* What the readings of one picture share. */
+struct reader {
+    const struct ocr_request *request;
+    struct runner *runner;
+    struct decoder decoder;
+    struct scene scene;
+    struct ocr_times times;
+    double lap_start;
+};
+
+/* Start from {0}, which is a reading of nothing. */
+struct reading {
+    struct crop crop; /* it keeps its pixels only for a preview */
+    int columns;      /* that the crop was scaled to; 0 if the network did not run */
+    struct ctc_char *chars;
+    int count;
+    float score, mean_score; /* of its characters; 0 if it has none */
+    int glyphs;              /* that the network saw, named or not */
+    bool forced;             /* into the pattern */
+    struct evidence evidence; /* for `choices` and `find` */
+    size_t row;
+};
+
+/* Adds the time since the last lap to a stage. */
+void reader_lap(struct reader *reader, double *stage);
+
+/* A `tight` region gets the model's margins. Free the reading even if it fails. */
+int reading_make(struct reader *reader, const struct region *region, bool tight,
+                 struct reading *out, struct error *e);
+/* Whether there is nothing to gain from reading the same text in another way. */
+bool reading_is_settled(const struct reader *reader, const struct reading *reading);
+/* Of two readings of the same text, leaves the better one in `kept`, and frees the other. */
+void reading_keep_better(struct reading *kept, struct reading *other);
+/* Tries other crops of the region, for as long as the reading is not settled. */
+int reading_review(struct reader *reader, const struct region *region, bool tight,
+                   struct reading *reading, struct error *e);
+/* NULL if there is no memory. */
+char *reading_text(const struct reading *reading, const struct labels *labels, struct pool *pool);
+void reading_free(struct reading *reading);
