@@ -116,6 +116,7 @@ static void add_line(struct finder *f, const struct ocr_line *line, const struct
                                          .opening = INFINITY,
                                          .closing = INFINITY,
                                          .parts = in_space ? PARTS_WORDS : PARTS_NOTHING,
+                                         .is_of_word = begun > ended && is_word_code(codes[ended]),
                                          .is_digit = begun > ended && is_digit_code(codes[ended]),
                                          .first_char = base + ended,
                                          .end_char = base + begun};

@@ -10,6 +10,7 @@
  * letter, but nothing does for a digit. */
 #define MOST_FOR_A_FRAME 4.0F
 #define MOST_FOR_A_DIGIT 2.3F
+#define MOST_TO_DROP 1.1F /* a letter or digit that was read: "File" is not "Files" */
 /* And all of them together: the longer the text, the less likely it is to fit by chance. */
 #define MOST_BASE 1.0F
 #define MOST_PER_LETTER 0.5F
@@ -93,6 +94,7 @@ static void advance(const struct track_frame *frame, const struct track_query *q
         if (s % 2 == 0) {
             bool is_inner = s > 0 && s < 2 * query->length;
             cost = blank_cost(frame, is_inner ? query->joints[s / 2] : (struct track_joint){0});
+            most = frame->is_of_word ? MOST_TO_DROP : most;
         } else if (isfinite(trail.cost) || (s > 1 && isfinite(states[s - 2].cost))) {
             struct sighting now = sight(frame, query->symbols[s / 2]);
             if (s > 1 && states[s - 2].cost < trail.cost &&

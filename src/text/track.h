@@ -15,8 +15,8 @@ struct track_frame {
         PARTS_RUNS,  /* it ends a run, and the next one is close by in the same row */
         PARTS_ALL,   /* no text reaches past it */
     } parts;
-    bool is_digit;            /* as it was read */
-    int first_char, end_char; /* the characters of a text that begins or ends here */
+    bool is_of_word, is_digit; /* as it was read */
+    int first_char, end_char;  /* the characters of a text that begins or ends here */
 };
 
 struct track {

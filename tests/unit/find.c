@@ -150,6 +150,7 @@ static void forgives_only_what_was_unsure(void **state)
     assert_places("Level 13", "Level 12", "");
     assert_places("Level 1(3=0.95,2=0.05)|Level 12(0=0.95,_=0.05)", "Level 12", "");
     assert_places("Can(o=0.95,c=0.05)el|Can(o=0.985,c=0.015)el", "Cancel", "Canoel@0:0-6");
+    assert_places("Save(s=0.85,_=0.15)", "Save", "");
     assert_places("(a=0.95,i=0.05)t", "it", "");
     assert_places("Level 1(3=0.7,2=0.3)", "Level 12", "Level 13@0:0-8");
     assert_places("Level 1(_=0.7,2=0.3)_", "Level 12", "Level 1@0:0-7");
