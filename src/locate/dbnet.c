@@ -16,6 +16,13 @@ enum {
 };
 #define MAX_ENLARGEMENT 2.0
 
+struct mapping {
+    const struct image *picture;
+    const struct model *detector;
+    struct runner *runner;
+    const struct stop *stop;
+};
+
 struct map_window {
     const struct image *map;
     struct box seen, given; /* in the map */
@@ -73,24 +80,23 @@ static struct scan scan_of(const struct image *pixels, const struct model_spec *
     return scan;
 }
 
-static int map_window(const struct model *detector, struct runner *runner,
-                      const struct image *picture, struct map_window *w, struct error *e)
+static int map_window(const struct mapping *m, struct map_window *w, struct error *e)
 {
     struct image pixels;
-    if (dbnet_scale(picture, w->map->width, w->map->height, w->seen, &pixels, e) < 0)
+    if (dbnet_scale(m->picture, w->map->width, w->map->height, w->seen, &pixels, e) < 0)
         return -1;
-    struct scan scan = scan_of(&pixels, &detector->spec);
+    struct scan scan = scan_of(&pixels, &m->detector->spec);
     scan.context = w;
-    int status = runner_scan(runner, detector->network, &scan, e);
+    scan.stop = m->stop;
+    int status = runner_scan(m->runner, m->detector->network, &scan, e);
     if (status == 0 && w->is_misshapen)
         status = fail(e, ERR_BAD_MODEL, "its map is not as large as its input");
     image_free(&pixels);
-    return status < 0 ? fail_in(e, "detector '%s'", detector->name) : 0;
+    return status < 0 ? fail_in(e, "detector '%s'", m->detector->name) : 0;
 }
 
 /* A long picture, such as a scrolled page, goes through in windows along its length. */
-static int fill_map(const struct model *detector, struct runner *runner,
-                    const struct image *picture, const struct image *map, struct error *e)
+static int fill_map(const struct mapping *m, const struct image *map, struct error *e)
 {
     const bool is_tall = map->height > map->width;
     const int length = MAX(map->width, map->height);
@@ -104,14 +110,14 @@ static int fill_map(const struct model *detector, struct runner *runner,
             .map = map,
             .seen = box_intersection(box_grown(part, OVERLAP, OVERLAP), image_box(map)),
             .given = box_intersection(part, image_box(map))};
-        if (map_window(detector, runner, picture, &w, e) < 0)
+        if (map_window(m, &w, e) < 0)
             return -1;
     }
     return 0;
 }
 
-int dbnet_locate(const struct model *detector, struct runner *runner, const struct image *picture,
-                 struct regions *out, struct error *e)
+int dbnet_locate(const struct image *picture, const struct model *detector, struct runner *runner,
+                 const struct stop *stop, struct regions *out, struct error *e)
 {
     const double scale = scale_for(picture);
     const int width = (int)lround(picture->width * scale);
@@ -125,7 +131,7 @@ int dbnet_locate(const struct model *detector, struct runner *runner, const stru
     struct image map;
     if (image_new(&map, width, height, 1, e) < 0)
         return -1;
-    int status = fill_map(detector, runner, picture, &map, e);
+    int status = fill_map(&(struct mapping){picture, detector, runner, stop}, &map, e);
     if (status == 0)
         status = dbnet_boxes(&map, picture->width, picture->height, out, e);
     image_free(&map);
