@@ -117,6 +117,7 @@ libcore_a_SOURCES = \
 	src/ocr/reply.c src/ocr/reply.h \
 	src/ocr/request.c src/ocr/request.h \
 	src/ocr/transcript.c src/ocr/transcript.h \
+	src/ocr/turning.c src/ocr/turning.h \
 	src/ocr/warnings.c src/ocr/warnings.h \
 	src/text/charset.c src/text/charset.h \
 	src/text/choices.c src/text/choices.h \

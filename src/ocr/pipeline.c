@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "locate/locators.h"
+#include "ocr/turning.h"
 
 /* In pixels. A lower area is tried as one line before the detector is asked: that is faster, and
  * right more often. One of up to the second size is, if the detector finds nothing in it. */
@@ -97,7 +98,7 @@ static int read_runs(struct reader *reader, const struct regions *runs, struct r
         struct reading *reading = &out->items[out->count++];
         if (stop_check(request->stop, e) < 0)
             return -1;
-        if (reading_make(reader, &runs->items[i], runs->tight, reading, e) < 0)
+        if (turning_read(reader, &runs->items[i], runs->tight, reading, e) < 0)
             return -1;
         /* Choices are weighed later, and another look at one run could undo their match. */
         bool worth_review = (is_text(reader, reading) || request->model->spec.dark_on_white) &&
