@@ -123,6 +123,7 @@ libcore_a_SOURCES = \
 	src/text/choices.c src/text/choices.h \
 	src/text/ctc.c src/text/ctc.h \
 	src/text/decoder.c src/text/decoder.h \
+	src/text/direction.c src/text/direction.h \
 	src/text/evidence.c src/text/evidence.h \
 	src/text/find.c src/text/find.h \
 	src/text/pattern.c src/text/pattern.h \
@@ -192,6 +193,7 @@ check_PROGRAMS += \
 	tests/unit/cpus \
 	tests/unit/dbnet \
 	tests/unit/decoder \
+	tests/unit/direction \
 	tests/unit/find \
 	tests/unit/image_files \
 	tests/unit/image_lines \

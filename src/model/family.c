@@ -39,6 +39,6 @@ void family_defaults(const struct network *network, struct model_spec *spec)
     } else {
         spec->height = height;
         spec->margins = MARGINS_PPOCR;
-        spec->may_add_space = true;
+        spec->may_add_space = spec->in_screen_order = true;
     }
 }

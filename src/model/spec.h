@@ -32,8 +32,9 @@ struct model_spec {
     /* An input is (sample / 255 - mean) / std. They are in the order of the model's channels. */
     float mean[SPEC_MAX_CHANNELS], std[SPEC_MAX_CHANNELS];
     enum blank_place { BLANK_FIRST, BLANK_LAST } blank;
-    const char *labels; /* a file in the model's folder */
-    bool may_add_space; /* as PP-OCR does, if the labels are one short */
+    const char *labels;   /* a file in the model's folder */
+    bool may_add_space;   /* as PP-OCR does, if the labels are one short */
+    bool in_screen_order; /* it gives Arabic from left to right, as PP-OCR does */
     struct margins margins;
     bool dark_on_white;
     bool stretch;      /* a crop's grey is stretched to fill 0 to 1 */

@@ -7,6 +7,7 @@
 #include "codec/encode.h"
 #include "image/resize.h"
 #include "text/choices.h"
+#include "text/direction.h"
 #include "text/find.h"
 
 static int add_preview(struct ocr_result *result, const struct model *model,
@@ -227,6 +228,14 @@ static void number_rows(struct ocr_result *result)
     }
 }
 
+/* The texts are the result's own copies. */
+static void restore_direction(struct ocr_result *result)
+{
+    direction_restore((char *)result->text);
+    for (size_t i = 0; i < result->line_count; i++)
+        direction_restore((char *)result->lines[i].text);
+}
+
 int transcript_make(const struct reader *reader, struct readings *readings,
                     struct ocr_result *result, struct error *e)
 {
@@ -242,5 +251,7 @@ int transcript_make(const struct reader *reader, struct readings *readings,
     if (!by_runs && request->options->choices.count > 0 && match_whole(request, readings, result, e) < 0)
         return -1;
     number_rows(result);
+    if (request->model->spec.in_screen_order)
+        restore_direction(result);
     return 0;
 }
