@@ -233,6 +233,8 @@ int reading_review(struct reader *reader, const struct region *region, bool tigh
             continue;
         if (reading_is_settled(reader, reading))
             break;
+        if (stop_check(reader->request->stop, e) < 0)
+            return -1;
         struct reading other;
         if (read_as(reader, region, tight, &variations[i], &other, e) < 0) {
             reading_free(&other);
