@@ -1,8 +1,9 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src -Isrc -I$(srcdir)/tests \
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -Isrc -I$(srcdir)/include -I$(srcdir)/tests \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	$(PROTOBUF_CFLAGS) $(CORE_DEPS_CFLAGS) $(DAEMON_DEPS_CFLAGS) $(MSGPACK_CFLAGS) $(CMOCKA_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wformat=2 -Wvla $(WERROR)
+# The program and the shared library are linked from the same objects.
+AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla $(WERROR)
 ARFLAGS = cr
 
 noinst_LIBRARIES = libbase.a
@@ -17,6 +18,10 @@ TESTS = $(check_PROGRAMS)
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = LICENSE
+
+# The recipe for FILE.inc: the file as a list of byte values.
+LIST_BYTES = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	od -An -v -tu1 $(srcdir)/$(@:.inc=) >$@.tmp && $(SED) 's/[0-9][0-9]*/&,/g' $@.tmp >$@ && rm $@.tmp
 
 libbase_a_SOURCES = \
 	src/base/buffer.c src/base/buffer.h \
@@ -38,23 +43,7 @@ libbase_a_SOURCES = \
 
 include src/nn/local.mk
 
-## The program
-
-if PROGRAM
-bin_PROGRAMS = cnocrd
-cnocrd_LDADD = $(OCR_LIBS)
-cnocrd_SOURCES = \
-	src/cli/annotate.c src/cli/annotate.h \
-	src/cli/bench.c \
-	src/cli/command.h \
-	src/cli/convert.c \
-	src/cli/exporters.c \
-	src/cli/main.c \
-	src/cli/models.c src/cli/models.h \
-	src/cli/read.c \
-	src/cli/run.c \
-	src/cli/serve.c
-
+if CORE
 # With the networks and libbase.a, all that reads pictures: no HTTP, zerorpc or systemd.
 noinst_LIBRARIES += libcore.a
 libcore_a_SOURCES = \
@@ -134,6 +123,26 @@ libcore_a_SOURCES = \
 	src/base/option_types.c \
 	src/base/options.c src/base/options.h
 
+include src/library/local.mk
+endif
+
+## The program
+
+if PROGRAM
+bin_PROGRAMS = cnocrd
+cnocrd_LDADD = $(OCR_LIBS)
+cnocrd_SOURCES = \
+	src/cli/annotate.c src/cli/annotate.h \
+	src/cli/bench.c \
+	src/cli/command.h \
+	src/cli/convert.c \
+	src/cli/exporters.c \
+	src/cli/main.c \
+	src/cli/models.c src/cli/models.h \
+	src/cli/read.c \
+	src/cli/run.c \
+	src/cli/serve.c
+
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
 	src/daemon/http/base64.c src/daemon/http/base64.h \
@@ -172,11 +181,9 @@ libdaemon_a_SOURCES = \
 	src/daemon/zerorpc/rpc_call.c src/daemon/zerorpc/rpc_call.h \
 	src/cli/args.c src/cli/args.h
 
-# Files that are built into the program, as lists of byte values.
+# Files that are built into the program.
 EXTRA_DIST += src/daemon/http/openapi.json src/daemon/http/page.html
 BUILT_SOURCES += src/daemon/http/openapi.json.inc src/daemon/http/page.html.inc
-LIST_BYTES = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	od -An -v -tu1 $(srcdir)/$(@:.inc=) >$@.tmp && $(SED) 's/[0-9][0-9]*/&,/g' $@.tmp >$@ && rm $@.tmp
 
 src/daemon/http/openapi.json.inc: src/daemon/http/openapi.json
 	$(LIST_BYTES)
@@ -225,7 +232,7 @@ config_installed_at = $(DESTDIR)$(sysconfdir)/cnocrd.conf
 install-exec-local:
 	$(MKDIR_P) '$(DESTDIR)$(sysconfdir)'
 	test -e '$(config_installed_at)' || $(INSTALL_DATA) $(srcdir)/conf/cnocrd.conf '$(config_installed_at)'
-uninstall-hook:
+uninstall-hook: uninstall-library
 	if cmp -s $(srcdir)/conf/cnocrd.conf '$(config_installed_at)'; then rm '$(config_installed_at)'; fi
 
 modelsdir = $(pkgdatadir)

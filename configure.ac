@@ -19,7 +19,11 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 # The executor alone needs few libraries, which makes it easy to cross-compile and test.
 AC_ARG_ENABLE([program],
     [AS_HELP_STRING([--disable-program], [build only the executor and its tests])])
-AM_CONDITIONAL([PROGRAM], [test "$enable_program" != no])
+AC_ARG_ENABLE([daemon],
+    [AS_HELP_STRING([--disable-daemon], [build libcnocrd and no program, as for Python])])
+AS_IF([test "$enable_program" = no], [enable_daemon=no])
+AM_CONDITIONAL([CORE], [test "$enable_program" != no])
+AM_CONDITIONAL([PROGRAM], [test "$enable_daemon" != no])
 
 AC_SEARCH_LIBS([expf], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
@@ -31,8 +35,10 @@ AC_CHECK_PROGS([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (protobuf-c-compiler)])])
 AS_IF([test "$enable_program" != no], [
     PKG_CHECK_MODULES([CORE_DEPS], [jansson libdeflate libjpeg libwebp])
-    PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75 inih libzmq])
     AC_CHECK_HEADER([stb/stb_image.h], [], [AC_MSG_ERROR([stb_image is missing (libstb-dev)])])
+])
+AS_IF([test "$enable_daemon" != no], [
+    PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75 inih libzmq])
     PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
 ])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check will need cmocka])])
@@ -43,5 +49,5 @@ AC_CHECK_DECL([__aarch64__])
 AM_CONDITIONAL([X86_64], [test "$ac_cv_have_decl___x86_64__" = yes])
 AM_CONDITIONAL([AARCH64], [test "$ac_cv_have_decl___aarch64__" = yes])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile cnocrd.pc:src/library/cnocrd.pc.in])
 AC_OUTPUT

@@ -241,3 +241,21 @@ struct model *catalog_load_one(const char *name, const struct text_list *folders
     search_free(&search);
     return model;
 }
+
+int catalog_load_only(struct catalog *out, const char *name, const struct text_list *folders,
+                      const struct network_options *options, struct error *e)
+{
+    if (!name)
+        return catalog_load(out, folders, options, e);
+    *out = (struct catalog){0};
+    struct model *model = catalog_load_one(name, folders, options, e);
+    if (!model)
+        return -1;
+    out->models = malloc(sizeof(struct model *));
+    if (!out->models) {
+        model_release(model);
+        return fail_no_memory(e);
+    }
+    out->models[out->count++] = model;
+    return 0;
+}

@@ -20,6 +20,9 @@ void catalog_free(struct catalog *catalog);
 /* The model is not retained. The error is ERR_UNKNOWN_MODEL, and lists the names there are. */
 struct model *catalog_find(const struct catalog *catalog, const char *name, struct error *e);
 
+/* As catalog_load, but with a `name` the catalogue holds that model alone. */
+int catalog_load_only(struct catalog *out, const char *name, const struct text_list *folders,
+                      const struct network_options *options, struct error *e);
 /* Loads only the model that catalog_load would give this name. Release it afterwards. */
 struct model *catalog_load_one(const char *name, const struct text_list *folders,
                                const struct network_options *options, struct error *e);

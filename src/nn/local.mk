@@ -74,7 +74,7 @@ libexec_a_SOURCES = \
 	src/nn/ops/window.c src/nn/ops/window.h
 
 # These need jansson or libdeflate, which --disable-program does without.
-if PROGRAM
+if CORE
 libexec_a_SOURCES += \
 	src/nn/export/npz.c src/nn/export/npz.h \
 	src/nn/export/numpy.c src/nn/export/numpy.h \

@@ -19,6 +19,22 @@ int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options
                         e);
 }
 
+int ocr_find_detector(const struct catalog *catalog, const char *name, const struct model **out,
+                      struct error *e)
+{
+    struct error ignored;
+    if (!name) {
+        *out = catalog_find(catalog, OCR_DEFAULT_DETECTOR, &ignored);
+        if (*out && (*out)->spec.kind != KIND_DETECTOR)
+            *out = NULL;
+        return 0;
+    }
+    *out = catalog_find(catalog, name, e);
+    if (!*out || model_expect_kind(*out, KIND_DETECTOR, e) < 0)
+        return fail_in(e, "option 'detector'");
+    return 0;
+}
+
 static int check_limits(const struct ocr_options *options, const struct ocr_limits *limits,
                         struct error *e)
 {

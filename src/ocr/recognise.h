@@ -1,10 +1,14 @@
 /* From one image to its text. Front ends come here through ocr/batch.h. */
 #pragma once
 
+#include "model/catalog.h"
 #include "model/frames.h"
 #include "ocr/request.h"
 #include "text/result.h"
 
+/* NULL names the default detector, and gives NULL if there is none. */
+int ocr_find_detector(const struct catalog *catalog, const char *name, const struct model **out,
+                      struct error *e);
 /* Finds what is wrong with the options whatever the image. Reading checks the same. */
 int ocr_check(const struct ocr_request *request, struct error *e);
 

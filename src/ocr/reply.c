@@ -202,3 +202,14 @@ void reply_model(struct buffer *out, const struct model *model, bool with_charac
     }
     buffer_puts(out, "}");
 }
+
+void reply_catalog(struct buffer *out, const struct catalog *catalog, const char *default_model)
+{
+    put_string(out, "{\"default\":", default_model);
+    buffer_puts(out, ",\"models\":[");
+    for (size_t i = 0; i < catalog->count; i++) {
+        buffer_puts(out, i ? "," : "");
+        reply_model(out, catalog->models[i], false);
+    }
+    buffer_puts(out, "]}");
+}

@@ -2,10 +2,16 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 bool process_path(char out[PATH_MAX])
 {
+    Dl_info own, program;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (dladdr((void *)process_path, &own) && dladdr((void *)getauxval(AT_PHDR), &program) &&
+        own.dli_fbase != program.dli_fbase)
+        return realpath(own.dli_fname, out);
     ssize_t length = readlink("/proc/self/exe", out, PATH_MAX - 1);
     out[length < 0 ? 0 : length] = '\0';
     return length > 0;

@@ -8,7 +8,7 @@
 /* Between the folders in a variable such as CNOCRD_MODELS. */
 #define PATH_LIST_SEPARATOR ":"
 
-/* The absolute path of the program's own file. */
+/* The absolute path of the file that holds this code: the program, or libcnocrd. */
 bool process_path(char out[PATH_MAX]);
 bool process_is_terminal(FILE *stream);
 void process_set_variable(const char *name, const char *value);

@@ -37,15 +37,8 @@ static int get_health(struct call *call, struct buffer *out, struct error *e)
 static int get_models(struct call *call, struct buffer *out, struct error *e)
 {
     (void)e;
-    const struct catalog *catalog = &call->setup->catalog;
-    buffer_puts(out, "{\"default\":");
-    reply_string(out, call->setup->settings.default_model);
-    buffer_puts(out, ",\"models\":[");
-    for (size_t i = 0; i < catalog->count; i++) {
-        buffer_puts(out, i ? "," : "");
-        reply_model(out, catalog->models[i], false);
-    }
-    buffer_puts(out, "]}\n");
+    reply_catalog(out, &call->setup->catalog, call->setup->settings.default_model);
+    buffer_puts(out, "\n");
     return 0;
 }
 

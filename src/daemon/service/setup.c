@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ocr/recognise.h"
 #include "sys/heap.h"
 
 /* The built-in default may be absent, but one that the operator chose is a mistake if it is. */
@@ -57,17 +58,7 @@ const struct model *setup_model(const struct setup *setup, const char *name, str
 int setup_detector(const struct setup *setup, const char *name, const struct model **out,
                    struct error *e)
 {
-    struct error ignored;
-    if (!name) {
-        *out = catalog_find(&setup->catalog, OCR_DEFAULT_DETECTOR, &ignored);
-        if (*out && (*out)->spec.kind != KIND_DETECTOR)
-            *out = NULL;
-        return 0;
-    }
-    *out = catalog_find(&setup->catalog, name, e);
-    if (!*out || model_expect_kind(*out, KIND_DETECTOR, e) < 0)
-        return fail_in(e, "option 'detector'");
-    return 0;
+    return ocr_find_detector(&setup->catalog, name, out, e);
 }
 
 /* The sum in docs/operations.md. A smaller cap than the unit's is taken to mean small pictures, and

@@ -1,0 +1,131 @@
+#include "library/caller.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "ocr/queue.h"
+#include "sys/cpus.h"
+#include "sys/thread.h"
+
+struct callers {
+    struct queue *queue; /* NULL if each runs its own call */
+    /* Or else the runners that earlier calls left, with warm arenas. There is no lock, which a
+     * fork could leave held. */
+    int spare_count;
+    _Atomic(struct runner *) spare[];
+};
+
+struct awaited_batch {
+    struct batch batch; /* first, so that a job is this */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool finished;
+    struct error failure;
+};
+
+struct callers *callers_new(int threads, struct error *e)
+{
+    const int spare_count = threads > 1 ? 0 : cpus_usable();
+    struct callers *callers = calloc(1, sizeof *callers + spare_count * sizeof callers->spare[0]);
+    if (!callers) {
+        (void)fail_no_memory(e);
+        return NULL;
+    }
+    callers->spare_count = spare_count;
+    if (threads == 1)
+        return callers;
+    callers->queue = queue_new(threads, e);
+    if (!callers->queue) {
+        free(callers);
+        return NULL;
+    }
+    queue_set_limits(callers->queue, 0, INFINITY);
+    return callers;
+}
+
+void callers_free(struct callers *callers)
+{
+    if (!callers)
+        return;
+    queue_free(callers->queue);
+    for (int i = 0; i < callers->spare_count; i++)
+        runner_free(callers->spare[i]);
+    free(callers);
+}
+
+static int never_stop(const struct stop *stop, struct error *e)
+{
+    (void)stop, (void)e;
+    return 0;
+}
+
+static int run_here(struct callers *callers, struct job *job, struct error *e)
+{
+    struct runner *runner = NULL;
+    for (int i = 0; i < callers->spare_count && !runner; i++)
+        runner = atomic_exchange(&callers->spare[i], NULL);
+    if (!runner)
+        runner = runner_new();
+    if (!runner)
+        return fail_no_memory(e);
+    job->stop.check = never_stop;
+    job->run(job, 0, runner);
+    for (int i = 0; i < callers->spare_count && runner; i++)
+        runner = atomic_exchange(&callers->spare[i], runner);
+    runner_free(runner);
+    return 0;
+}
+
+static void wake_caller(struct job *job, const struct error *failure)
+{
+    struct awaited_batch *awaited = (struct awaited_batch *)job;
+    pthread_mutex_lock(&awaited->lock);
+    if (failure)
+        awaited->failure = *failure;
+    awaited->finished = true;
+    pthread_cond_signal(&awaited->changed);
+    pthread_mutex_unlock(&awaited->lock);
+}
+
+static int run_on_workers(struct queue *queue, struct awaited_batch *awaited, struct error *e)
+{
+    awaited->batch.job.finish = wake_caller;
+    awaited->batch.job.patient = true;
+    pthread_mutex_init(&awaited->lock, NULL);
+    pthread_cond_init(&awaited->changed, NULL);
+    int status = queue_submit(queue, &awaited->batch.job, e);
+    pthread_mutex_lock(&awaited->lock);
+    while (status == 0 && !awaited->finished)
+        pthread_cond_wait(&awaited->changed, &awaited->lock);
+    pthread_mutex_unlock(&awaited->lock);
+    pthread_cond_destroy(&awaited->changed);
+    pthread_mutex_destroy(&awaited->lock);
+    return status;
+}
+
+int callers_read(struct callers *callers, struct batch_item *item, const struct ocr_limits *limits,
+                 struct error *e)
+{
+    struct awaited_batch awaited = {.batch.lines_by_item = true};
+    struct batch *batch = &awaited.batch;
+    if (batch_start(batch, 1, limits, e) < 0) {
+        image_free(&item->picture);
+        return -1;
+    }
+    batch->items[0] = *item;
+    item->picture = (struct image){0};
+    int status = callers->queue ? run_on_workers(callers->queue, &awaited, e)
+                                : run_here(callers, &batch->job, e);
+    const struct error *failure =
+        awaited.failure.cause != ERR_NONE ? &awaited.failure : &batch->items[0].failure;
+    if (status == 0 && failure->cause != ERR_NONE) {
+        *e = *failure;
+        status = -1;
+    }
+    if (status == 0) {
+        item->result = batch->items[0].result;
+        batch->items[0].result = (struct ocr_result){0};
+    }
+    batch_free(batch);
+    return status;
+}
