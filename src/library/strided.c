@@ -2,7 +2,7 @@
 
 enum { ALPHA = 3 };
 
-static const struct channel_order {
+static const struct sample_order {
     int count;
     int source[4]; /* of red, green, blue and alpha */
 } orders[] = {
@@ -17,7 +17,7 @@ struct sample_steps {
     ptrdiff_t row, pixel, offset[4];
 };
 
-static struct sample_steps steps_of(const struct strided *from, const struct channel_order *order)
+static struct sample_steps steps_of(const struct strided *from, const struct sample_order *order)
 {
     const ptrdiff_t packed[] = {(ptrdiff_t)from->width * order->count, order->count, 1};
     const ptrdiff_t *strides = from->strides ? from->strides : packed;
@@ -84,7 +84,7 @@ int strided_open(const struct strided *from, const struct box *wanted, size_t ma
         return -1;
     if (!from->pixels)
         return fail(e, ERR_BAD_IMAGE, "the pixels are NULL");
-    const struct channel_order *order = &orders[from->channels];
+    const struct sample_order *order = &orders[from->channels];
     const struct sample_steps steps = steps_of(from, order);
     *out = (struct image){.pixels = (uint8_t *)from->pixels,
                           .width = (int)from->width,
