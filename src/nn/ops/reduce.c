@@ -41,8 +41,16 @@ static int mean_infer(struct task *t, struct error *e)
 static void add_up(void *const data[], const struct loop *loop, const void *context)
 {
     (void)context;
+    const float *x = data[0];
+    double *sums = data[1], sum = 0;
+    if (loop->step[1] == 0) {
+        for (int64_t i = 0; i < loop->count; i++)
+            sum += x[i * loop->step[0]];
+        *sums += sum;
+        return;
+    }
     for (int64_t i = 0; i < loop->count; i++)
-        ((double *)data[1])[i * loop->step[1]] += ((const float *)data[0])[i * loop->step[0]];
+        sums[i * loop->step[1]] += x[i * loop->step[0]];
 }
 
 struct view reduce_targets(const struct task *t)

@@ -154,6 +154,14 @@ __attribute__((noinline)) static void multiply_block(const struct masked *block)
     }
 }
 
+/* A row from the middle shows when no Relu came before, and spares counting the others. */
+static bool looks_dense(struct masked *block)
+{
+    block->first_row = block->g->rows / 2;
+    block->rows = 1;
+    return find_masks(block) > block->g->b->depth * 15 / 16;
+}
+
 size_t ISA(gemm_sparse)(const struct gemm *g)
 {
     struct masked block;
@@ -161,6 +169,8 @@ size_t ISA(gemm_sparse)(const struct gemm *g)
     if (g->rows < MIN_ROWS || vectors < ROW_VECTORS / 2 || !cut_into_words(&block, g))
         return 0;
     block.g = g;
+    if (looks_dense(&block))
+        return 0;
     size_t most_rows = divide_up(g->rows, divide_up(g->rows, MAX_MASKS / block.word_count));
     for (block.first_row = 0; block.first_row < g->rows; block.first_row += block.rows) {
         block.rows = MIN(most_rows, g->rows - block.first_row);
