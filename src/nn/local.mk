@@ -4,6 +4,7 @@ noinst_LIBRARIES += libexec.a
 NN_LIBS = libexec.a
 
 libexec_a_SOURCES = \
+	src/nn/exec/crew.c src/nn/exec/crew.h \
 	src/nn/exec/fold.c \
 	src/nn/exec/fuse.c \
 	src/nn/exec/gates.c \

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nn/exec/crew.h"
 #include "sys/clock.h"
 #include "sys/heap.h"
 #include "sys/thread.h"
@@ -11,6 +12,7 @@
 enum { TRIM_AFTER_IDLE_SECONDS = 1 };
 
 struct worker {
+    struct crew crew; /* first, so that a crew is its worker */
     struct queue *queue;
     pthread_t thread;
     pthread_cond_t wake;
@@ -18,6 +20,11 @@ struct worker {
     struct worker *next_idle;
     bool idle;
     double busy_since; /* 0 between parts */
+
+    struct job *job;                /* whose part it runs; NULL while it only helps */
+    struct errand_progress *errand; /* that it shares, or NULL */
+    int helpers;                    /* that are running a part of it */
+    struct worker *next_sharing;
 };
 
 /* A job stays in the list until its last part has started, and goes to the back after each. */
@@ -30,8 +37,9 @@ struct queue {
     _Atomic double closes_at;
     int prepared; /* unfinished, bounded jobs whose `prepare` has begun */
     bool draining, stopping;
-    struct worker *idle; /* a stack: the worker that ran last has the warmest caches */
-    int worker_count;
+    struct worker *idle;    /* a stack: the worker that ran last has the warmest caches */
+    struct worker *sharing; /* those that have an errand, the oldest first */
+    int worker_count, busy_workers;
     struct worker workers[];
 };
 
@@ -194,9 +202,11 @@ static void run_part(struct worker *worker, struct job *job)
         wake_one(q);
     }
     count_worker(job, 1);
+    worker->job = job;
     pthread_mutex_unlock(&q->lock);
     job->run(job, part, worker->runner);
     pthread_mutex_lock(&q->lock);
+    worker->job = NULL;
     count_worker(job, -1);
     job->parts_finished++;
 }
@@ -234,6 +244,83 @@ static void take_turn(struct worker *worker, struct job *job, double now)
     }
 }
 
+static void run_errand_part(struct worker *worker, struct errand_progress *progress, size_t part)
+{
+    struct error e;
+    pthread_mutex_unlock(&worker->queue->lock);
+    int status = progress->errand->run(progress->errand->context, part, worker->runner, &e);
+    pthread_mutex_lock(&worker->queue->lock);
+    if (status < 0)
+        errand_fail(progress, part, &e);
+}
+
+/* Runs one part of another worker's errand, if there is any. */
+static bool help(struct worker *worker)
+{
+    size_t part;
+    struct worker *owner = worker->queue->sharing;
+    while (owner && (owner->helpers + 1 == CREW_MAX || !errand_take(owner->errand, &part)))
+        owner = owner->next_sharing;
+    if (!owner)
+        return false;
+    owner->helpers++;
+    count_worker(owner->job, 1);
+    run_errand_part(worker, owner->errand, part);
+    count_worker(owner->job, -1);
+    if (--owner->helpers == 0)
+        pthread_cond_signal(&owner->wake);
+    return true;
+}
+
+static struct worker **link_to_sharing(struct queue *q, const struct worker *worker)
+{
+    struct worker **link = &q->sharing;
+    while (*link != worker)
+        link = &(*link)->next_sharing;
+    return link;
+}
+
+/* A part of an errand is not shared further. */
+static bool may_share(const struct worker *worker)
+{
+    return worker->job && !worker->errand;
+}
+
+static void share(struct crew *crew, struct errand_progress *progress)
+{
+    struct worker *worker = (struct worker *)crew;
+    struct queue *q = worker->queue;
+    pthread_mutex_lock(&q->lock);
+    const bool shared = may_share(worker);
+    if (shared) {
+        worker->errand = progress;
+        worker->next_sharing = NULL;
+        *link_to_sharing(q, NULL) = worker;
+        for (size_t hands = 1; hands < MIN(progress->errand->parts, CREW_MAX) && wake_one(q);)
+            hands++;
+    }
+    for (size_t part; errand_take(progress, &part);)
+        run_errand_part(worker, progress, part);
+    if (shared) {
+        while (worker->helpers > 0)
+            pthread_cond_wait(&worker->wake, &q->lock);
+        *link_to_sharing(q, worker) = worker->next_sharing;
+        worker->errand = NULL;
+    }
+    pthread_mutex_unlock(&q->lock);
+}
+
+/* Workers that have not yet gone to rest count too: they will look for an errand first. */
+static int count_idle(struct crew *crew)
+{
+    struct worker *worker = (struct worker *)crew;
+    struct queue *q = worker->queue;
+    pthread_mutex_lock(&q->lock);
+    const int idle = may_share(worker) && !q->first ? q->worker_count - q->busy_workers : 0;
+    pthread_mutex_unlock(&q->lock);
+    return idle;
+}
+
 /* Returns whether the worker is still idle. */
 static bool wait_a_while(struct worker *worker)
 {
@@ -257,6 +344,7 @@ static void drop_arena(struct worker *worker)
     if (fresh) {
         runner_free(worker->runner);
         worker->runner = fresh;
+        runner_join(fresh, &worker->crew);
     }
     pthread_mutex_lock(&worker->queue->lock);
 }
@@ -289,13 +377,15 @@ static void *work(void *context)
     pthread_mutex_lock(&q->lock);
     while (!q->stopping) {
         struct job *job = take_job(q);
-        if (!job) {
-            rest(worker);
-            continue;
-        }
         worker->busy_since = clock_seconds();
-        take_turn(worker, job, worker->busy_since);
+        q->busy_workers++;
+        if (job)
+            take_turn(worker, job, worker->busy_since);
+        const bool worked = job || help(worker);
+        q->busy_workers--;
         worker->busy_since = 0;
+        if (!worked)
+            rest(worker);
     }
     pthread_mutex_unlock(&q->lock);
     return NULL;
@@ -303,9 +393,10 @@ static void *work(void *context)
 
 static int start_worker(struct queue *q, struct worker *worker, struct error *e)
 {
-    *worker = (struct worker){.queue = q, .runner = runner_new()};
+    *worker = (struct worker){{count_idle, share}, q, .runner = runner_new()};
     if (!worker->runner)
         return fail_no_memory(e);
+    runner_join(worker->runner, &worker->crew);
     thread_cond_init(&worker->wake);
     int code = pthread_create(&worker->thread, NULL, work, worker);
     if (code != 0) {

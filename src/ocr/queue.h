@@ -1,4 +1,6 @@
-/* A bounded queue of jobs, and the workers that serve it. Any thread may call it. */
+/* A bounded queue of jobs, and the workers that serve it. Any thread may call it. The workers are
+ * each other's crew (nn/exec/crew.h): one that finds no job helps with another's, a part at a time.
+ */
 #pragma once
 
 #include "ocr/job.h"

@@ -11,6 +11,7 @@
 #include <cmocka.h>
 #undef fail
 
+#include "nn/exec/crew.h"
 #include "ocr/queue.h"
 
 struct test_job {
@@ -224,6 +225,75 @@ static void closing_stops_what_is_unfinished(void **state)
     assert_int_equal(waiting.failure, ERR_DRAINING);
 }
 
+static const struct runner *owner;
+static sem_t helper_permits;
+
+/* Of an errand. A digit in `failing` names a part that fails. */
+static int run_shared_part(void *failing, size_t part, struct runner *runner, struct error *error)
+{
+    order[order_length++] = (char)('0' + part);
+    const int hands = runner_hands(runner);
+    sem_post(&started);
+    sem_wait(runner == owner ? &permits : &helper_permits);
+    if (hands != 1)
+        return fail(error, ERR_SYSTEM, "a part may share again");
+    return strchr(failing, (int)('0' + part)) ? fail(error, ERR_BAD_IMAGE, "part %zu", part) : 0;
+}
+
+static struct errand errand;
+static struct error errand_failure;
+static int hands_at_start;
+
+static void run_errand(struct job *job, size_t part, struct runner *runner)
+{
+    (void)job, (void)part;
+    owner = runner;
+    hands_at_start = runner_hands(runner);
+    errand_failure = (struct error){0};
+    runner_share(runner, &errand, &errand_failure);
+}
+
+static void idle_workers_help_until_a_job_waits(void **state)
+{
+    (void)state;
+    struct test_job shared = job_of('S', 1), single = job_of('x', 1);
+    errand = (struct errand){5, run_shared_part, ""};
+    shared.job.run = run_errand;
+    sem_init(&helper_permits, 0, 0);
+    begin(2, 8, &shared);
+    sem_wait(&started);
+    assert_int_equal(hands_at_start, 2);
+    assert_int_equal(queue_state(queue).busy_workers, 2);
+    submit(&single);
+    sem_post(&helper_permits);
+    sem_wait(&started);
+    assert_string_equal(order + 2, "x");
+    for (size_t i = 0; i < errand.parts; i++)
+        sem_post(&helper_permits);
+    run_the_rest();
+    assert_int_equal(order_length, 6);
+    assert_int_equal(errand_failure.cause, ERR_NONE);
+}
+
+static void an_errand_fails_as_its_first_failing_part(void **state)
+{
+    (void)state;
+    for (int workers = 1; workers <= 4; workers++) {
+        struct test_job shared = job_of('S', 1);
+        errand = (struct errand){9, run_shared_part, "12345678"};
+        shared.job.run = run_errand;
+        sem_init(&helper_permits, 0, 0);
+        begin(workers, 8, &shared);
+        for (int others = 1; others < workers; others++)
+            sem_wait(&started);
+        for (size_t i = 0; i < errand.parts; i++)
+            sem_post(&helper_permits);
+        run_the_rest();
+        assert_string_equal(errand_failure.text, "part 1");
+        assert_in_range(order_length, 2, workers + 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +307,8 @@ int main(void)
         cmocka_unit_test(waiting_for_a_turn_is_no_work),
         cmocka_unit_test(abandoned_jobs_run_no_further),
         cmocka_unit_test(closing_stops_what_is_unfinished),
+        cmocka_unit_test(idle_workers_help_until_a_job_waits),
+        cmocka_unit_test(an_errand_fails_as_its_first_failing_part),
     };
     alarm(120); /* a lost wake-up would otherwise hang the suite */
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,6 +14,7 @@
 
 struct runner {
     struct plan plan;
+    struct crew *crew;
     bool timed, floats;
     struct pages arena;
     size_t touched_bytes, picture_bytes;
@@ -123,6 +124,16 @@ int runner_run(struct runner *r, const struct network *network, const struct ten
 void runner_keep_to_floats(struct runner *r, bool on)
 {
     r->floats = on;
+}
+
+void runner_join(struct runner *r, struct crew *crew)
+{
+    r->crew = crew;
+}
+
+struct crew *runner_crew(const struct runner *r)
+{
+    return r->crew;
 }
 
 void runner_start_profile(struct runner *r)

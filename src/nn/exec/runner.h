@@ -16,6 +16,11 @@ void runner_keep_to_floats(struct runner *runner, bool on);
 /* Gives the pages that only an outsized run needed back to the system; else it costs nothing. */
 void runner_trim(struct runner *runner);
 
+/* Other threads that may help this one; see nn/exec/crew.h. A new runner has none. */
+struct crew;
+void runner_join(struct runner *runner, struct crew *crew);
+struct crew *runner_crew(const struct runner *runner);
+
 /* What the last run did, for benchmarks. */
 struct task_profile {
     const char *node, *op;
