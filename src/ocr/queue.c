@@ -101,7 +101,7 @@ static void stop_job(struct job *job, enum error_cause cause)
 
 static int fail_if_stopped(const struct job *job, struct error *e)
 {
-    switch (job->stopped) {
+    switch (atomic_load(&job->stopped)) {
     case ERR_NONE:
         return 0;
     case ERR_TOO_LARGE:
