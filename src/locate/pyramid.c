@@ -8,8 +8,11 @@
 enum {
     SIDE_UNIT = 32, /* the network's sides are multiples of it */
     MOST_LEVELS = 3,
-    SMALL_SIDE = 128, /* in a picture this small, text may touch the edges */
-    SURROUND = 8,     /* pixels, that such a picture gets */
+    SMALL_SIDE = 128,          /* in a picture this small, text may touch the edges */
+    SURROUND = 8,              /* pixels, that such a picture gets */
+    MOST_SURROUNDED = 1 << 20, /* pixels; a long sliver's copy would be many times its size */
+    LEAST_SIDE = 4,            /* a thinner picture holds no text, and would be mostly padding */
+    TALL_SIDE = 4096,
     MOST_PIECES = 1 << 14,
 };
 #define SHRINKAGE 4
@@ -38,7 +41,8 @@ static void take_tile(void *context, const struct scan_tile *tile)
     const struct box box = box_intersection(box_moved(place, -level->margin, -level->margin),
                                             image_box(&level->map.doubt));
     for (int y = box.y1; y < box.y2; y++) {
-        uint8_t *doubt = image_row(&level->map.doubt, y), *height = image_row(&level->map.height, y);
+        uint8_t *doubt = image_row(&level->map.doubt, y),
+                *height = image_row(&level->map.height, y);
         const float *row = tile->data + (y + level->margin - tile->top) * tile->y_stride;
         for (int x = box.x1; x < box.x2; x++) {
             const float *cell = row + (x + level->margin - tile->left) * tile->x_stride;
@@ -52,7 +56,8 @@ static void take_tile(void *context, const struct scan_tile *tile)
 static int surround(const struct image *picture, struct image *out, struct error *e)
 {
     const int channels = picture->channels;
-    if (image_new(out, picture->width + 2 * SURROUND, picture->height + 2 * SURROUND, channels, e) < 0)
+    if (image_new(out, picture->width + 2 * SURROUND, picture->height + 2 * SURROUND, channels, e) <
+        0)
         return -1;
     for (int c = 0; c < channels; c++) {
         const uint8_t ground = (uint8_t)border_median(picture, c);
@@ -65,7 +70,16 @@ static int surround(const struct image *picture, struct image *out, struct error
     return 0;
 }
 
-static int scan_level(const struct image *picture, const struct scanner *scanner, struct level *level, struct error *e)
+/* At one unit across, the network's coarsest level is a single column, which cannot go through in
+ * strips. A tall picture would then be held whole, in floats. */
+static int padded_width_of(const struct image *picture)
+{
+    const int least = picture->height > TALL_SIDE ? 2 * SIDE_UNIT : SIDE_UNIT;
+    return MAX((int)round_up(picture->width, SIDE_UNIT), least);
+}
+
+static int scan_level(const struct image *picture, const struct scanner *scanner,
+                      struct level *level, struct error *e)
 {
     const struct model_spec *spec = &scanner->detector->spec;
     struct scan scan = {
@@ -76,7 +90,7 @@ static int scan_level(const struct image *picture, const struct scanner *scanner
         .width = picture->width,
         .channels = spec_channel_count(spec),
         .padded_height = (int)round_up(picture->height, SIDE_UNIT),
-        .padded_width = (int)round_up(picture->width, SIDE_UNIT),
+        .padded_width = padded_width_of(picture),
         .stop = scanner->stop,
         .take = take_tile,
         .context = level,
@@ -91,11 +105,16 @@ static int scan_level(const struct image *picture, const struct scanner *scanner
     return runner_scan(scanner->runner, scanner->detector->network, &scan, e);
 }
 
-static int find_runs(const struct image *picture, float scale, const struct scanner *scanner, struct buffer *runs, struct error *e)
+static int find_runs(const struct image *picture, float scale, const struct scanner *scanner,
+                     struct buffer *runs, struct error *e)
 {
     const int columns = (int)divide_up(picture->width, BAND_CELL);
     const int rows = (int)divide_up(picture->height, BAND_CELL);
-    const bool small = MIN(picture->width, picture->height) < SMALL_SIDE;
+    const int shorter = MIN(picture->width, picture->height);
+    if (shorter < LEAST_SIDE)
+        return 0;
+    const bool small =
+        shorter < SMALL_SIDE && (size_t)picture->width * picture->height <= MOST_SURROUNDED;
     struct level level = {.margin = small ? SURROUND / BAND_CELL : 0};
     struct image surrounded = {0};
     int status = -1;
@@ -116,7 +135,9 @@ static struct region region_of_run(const struct text_run *run, struct box area)
     const double down = run->height / 2 / length, back = down * run->slope;
     const double left = run->left, right = run->right, y = run->middle;
     if (run->slope == 0)
-        return region_of_box(box_intersection(area, (struct box){(int)lround(left), (int)lround(y - down), (int)lround(right), (int)lround(y + down)}));
+        return region_of_box(
+            box_intersection(area, (struct box){(int)lround(left), (int)lround(y - down),
+                                                (int)lround(right), (int)lround(y + down)}));
     return (struct region){{{left + back, y - rise - down},
                             {right + back, y + rise - down},
                             {right - back, y + rise + down},
@@ -126,7 +147,8 @@ static struct region region_of_run(const struct text_run *run, struct box area)
 /* Whether `run` is a piece of `cover`. Of a far lower one, the recogniser must tell. */
 static bool is_covered(const struct text_run *run, const struct text_run *cover)
 {
-    return 2 * (MIN(run->right, cover->right) - MAX(run->left, cover->left)) > run->right - run->left &&
+    return 2 * (MIN(run->right, cover->right) - MAX(run->left, cover->left)) >
+               run->right - run->left &&
            2 * fabsf(run->middle - cover->middle) < cover->height &&
            run->height > LEAST_PIECE * cover->height;
 }
@@ -148,7 +170,8 @@ static size_t prefer_large(struct text_run *runs, size_t first, size_t count, fl
     return kept;
 }
 
-static int find_at_all_sizes(const struct image *surface, const struct scanner *scanner, struct buffer *runs, struct error *e)
+static int find_at_all_sizes(const struct image *surface, const struct scanner *scanner,
+                             struct buffer *runs, struct error *e)
 {
     struct image picture = image_view(surface, image_box(surface));
     int status = 0;
@@ -163,7 +186,8 @@ static int find_at_all_sizes(const struct image *surface, const struct scanner *
             runs->size = sizeof(struct text_run) *
                          prefer_large((struct text_run *)runs->data, before, count, (float)scale);
         struct image smaller;
-        if (picture.height < LOWEST_COARSE * SHRINKAGE || (status = image_shrink(&picture, SHRINKAGE, &smaller, e)) < 0)
+        if (picture.height < LOWEST_COARSE * SHRINKAGE ||
+            (status = image_shrink(&picture, SHRINKAGE, &smaller, e)) < 0)
             break;
         image_free(&picture);
         picture = smaller;
@@ -172,7 +196,8 @@ static int find_at_all_sizes(const struct image *surface, const struct scanner *
     return status;
 }
 
-int pyramid_locate(const struct image *picture, const struct model *detector, struct runner *runner, const struct stop *stop, struct regions *out, struct error *e)
+int pyramid_locate(const struct image *picture, const struct model *detector, struct runner *runner,
+                   const struct stop *stop, struct regions *out, struct error *e)
 {
     struct buffer found = {0};
     int status = find_at_all_sizes(picture, &(struct scanner){detector, runner, stop}, &found, e);
