@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Forty megapixels of dense small print have about 4 million runs, in 400,000 blobs. */
+/* Far more than a detector marks in any page of text. They take 160 MB. */
 enum { MAX_RUNS = 1 << 23, MAX_BLOBS = 1 << 20, FIRST_CAPACITY = 1024 };
 
 static int fail_too_busy(struct error *e)
@@ -92,30 +92,14 @@ static int join_runs(struct run *runs, int count)
     return blobs;
 }
 
-static int blackest_in(const struct image *grey, const struct run *r)
+static void measure_blobs(struct blobs *b)
 {
-    const uint8_t *row = image_row(grey, r->y);
-    int darkest = 255;
-    for (int x = r->x1; x < r->x2; x++)
-        darkest = MIN(darkest, row[x]);
-    return 255 - darkest;
-}
-
-static void measure_blobs(const struct image *grey, struct blobs *b)
-{
-    for (int i = 0, above = 0; i < b->run_count; i++) {
+    for (int i = 0; i < b->run_count; i++) {
         struct run *r = &b->runs[i];
         r->blob = r->blob == i ? b->count++ : b->runs[r->blob].blob;
         struct blob *blob = &b->items[r->blob];
         blob->box = box_union(blob->box, (struct box){r->x1, r->y, r->x2, r->y + 1});
         blob->area += r->x2 - r->x1;
-        blob->longest_run = MAX(blob->longest_run, r->x2 - r->x1);
-        int blackest = blackest_in(grey, r);
-        blob->blackest = MAX(blob->blackest, blackest);
-        blob->runs++;
-        above = first_above(b->runs, above, r);
-        for (const struct run *a = &b->runs[above]; touches_from_above(a, r); a++)
-            blob->stacked += MIN(a->x2, r->x2) - MAX(a->x1, r->x1);
     }
 }
 
@@ -130,7 +114,7 @@ int blobs_find(const struct image *grey, int threshold, struct blobs *out, struc
     out->items = calloc(MAX(count, 1), sizeof *out->items);
     if (!out->items)
         return fail_no_memory(e);
-    measure_blobs(grey, out);
+    measure_blobs(out);
     return 0;
 }
 
