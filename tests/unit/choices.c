@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 
+#include "ocr/reading.h"
 #include "text/choices.h"
 #include "text/ctc.h"
 #include "unit/scripted.h"
@@ -163,6 +164,35 @@ static void refuses_an_overlong_choice(void **state)
     assert_int_equal(e.cause, ERR_TOO_LARGE);
 }
 
+/* Of a reading of "17" that is unsure of its last digit. */
+static bool needs_no_second_look(const char *pattern, const char *choice)
+{
+    struct scripted *s = scripted_new(CHARACTERS);
+    const struct ocr_options options = {.pattern = pattern, .choices = {&choice, choice != NULL}};
+    const struct ocr_request request = {.model = &s->model, .options = &options};
+    struct guess path[8];
+    struct ctc_char chars[COUNT_OF(path)];
+    struct reading reading = {.chars = chars, .score = 0.6F};
+    struct error e;
+    script_frames(s, "_1_(7=0.6,4=0.4)_");
+    ctc_path_free(&s->model, &s->frames, path);
+    reading.count = ctc_collapse(&s->model, &s->frames, path, chars);
+    assert_int_equal(evidence_add_line(&reading.evidence, &s->model, &s->frames, &e), 0);
+    const bool settled = reading_is_settled(&(struct reader){.request = &request}, &reading);
+    evidence_free(&reading.evidence);
+    scripted_free(s);
+    return settled;
+}
+
+static void a_second_look_cannot_undo_a_match(void **state)
+{
+    (void)state;
+    assert_true(needs_no_second_look(NULL, "17"));
+    assert_true(needs_no_second_look("[0-9]+", "17"));
+    assert_false(needs_no_second_look("[0-9]+", "2305"));
+    assert_false(needs_no_second_look("[0-9]+", NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +206,7 @@ int main(void)
         cmocka_unit_test(a_choice_may_span_lines),
         cmocka_unit_test(finds_one_among_ten_thousand),
         cmocka_unit_test(refuses_an_overlong_choice),
+        cmocka_unit_test(a_second_look_cannot_undo_a_match),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
