@@ -1,0 +1,12 @@
+"""Reads the text in pictures, in this process.
+
+>>> reply = cnocrd.Reader().read("screen.png", model="en", find="Cancel")
+>>> reply.text, reply.found[0].center
+"""
+
+from ._library import Error, version
+from ._reader import Reader
+from ._reply import Candidate, Char, Found, Match, Model, Reply, Result
+
+__all__ = ["Candidate", "Char", "Error", "Found", "Match", "Model", "Reader", "Reply", "Result"]
+__version__ = version()
