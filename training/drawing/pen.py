@@ -88,13 +88,21 @@ def bar(canvas: Plane, x1: int, y1: int, x2: int, y2: int, paint: Plane) -> None
     canvas[max(y1, 0) : max(y2, 0), max(x1, 0) : max(x2, 0)] = paint
 
 
+def legend(canvas: Plane, box: tuple[int, ...], gap: int, paint: Plane, dice: Dice) -> None:
+    """A rule that runs up to both ends of a text, at the height of a dash."""
+    x1, y1, x2, y2 = box
+    top, width = round(y1 + (y2 - y1) * dice.uniform(0.4, 0.65)), dice.choice([1, 1, 2, 3])
+    bar(canvas, x1 - gap - dice.randint(y2 - y1, 99 + y2 - y1), top, x1 - gap, top + width, paint)
+    bar(canvas, x2 + gap, top, x2 + gap + 3 * (y2 - y1) + dice.randrange(200), top + width, paint)
+
+
 def write_marked(
     canvas: Plane, ink: Ink, x: int, y: int, pen: Pen, level: float, dice: Dice, gauges: bool = True
 ) -> None:
     """Writes the text, now and then with a part selected, recoloured, underlined or boxed."""
     rows, columns = ink.coverage.shape
     channels, line = canvas.shape[2], max(1, rows // 14)
-    marks = {"": 78, "selected": 4, "bar": 1.5 * gauges, "recoloured": 8, "under": 4.5, "struck": 1}
+    marks = {"": 78, "selected": 4, "bar": 1.5 * gauges, "recoloured": 8, "under": 6, "struck": 1}
     mark = dice.pick(marks | {"caret": 2, "boxed": 1.2, "behind": 1.5})
     if not mark:
         return write(canvas, ink.coverage, x, y, pen)
