@@ -5,6 +5,7 @@
 #include "model/lookalike.h"
 
 #define MAJORITY 0.5F
+#define LEAST_SHARE 0.12F /* of a frame, for a character that is spread over several */
 #define SURE_GLYPH 0.9F
 /* A class that the network held less likely than this, against its best, is forced on it. */
 #define FORCING_ODDS 0.1F
@@ -44,6 +45,41 @@ void ctc_path_within(const struct model *model, const struct frames *frames,
             path[t] = best[0];
         if (t > 0 && path[t].source == path[t - 1].source)
             path[t].label = path[t - 1].label;
+    }
+}
+
+/* The likeliest class of a frame besides the blank. */
+static int best_character(const struct frames *frames, int t, const bool *allowed)
+{
+    const float *frame = frames_at(frames, t);
+    int best = BLANK;
+    for (int label = 1; label < frames->classes; label++)
+        if ((best == BLANK || frame[label] > frame[best]) && (!allowed || allowed[label]))
+            best = label;
+    return best;
+}
+
+void ctc_path_gather(const struct frames *frames, const bool *allowed, struct guess *path)
+{
+    for (int t = 0; t < frames->count; t++) {
+        const float *frame = frames_at(frames, t);
+        if (path[t].label != BLANK || frame[BLANK] > 1 - LEAST_SHARE)
+            continue;
+        const int label = best_character(frames, t, allowed);
+        float here = frame[label], nothing = frame[BLANK];
+        bool is_peak = label != BLANK && frame[label] >= LEAST_SHARE;
+        for (int side = t - 1; is_peak && side <= t + 1; side += 2) {
+            if (side < 0 || side == frames->count)
+                continue;
+            const float *other = frames_at(frames, side);
+            is_peak = path[side].label != label && other[label] <= frame[label];
+            if (path[side].label == BLANK) {
+                here += other[label];
+                nothing -= 1 - other[BLANK];
+            }
+        }
+        if (is_peak && here > nothing)
+            path[t] = guess_of(frame, label);
     }
 }
 

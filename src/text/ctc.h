@@ -14,6 +14,9 @@ struct guess ctc_blank(const struct labels *labels, const float *frame);
 void ctc_path_free(const struct model *model, const struct frames *frames, struct guess *path);
 void ctc_path_within(const struct model *model, const struct frames *frames,
                      const struct charset *alphabet, struct guess *path);
+/* Adds to a path the characters that won no frame, since the network spread them over neighbouring
+ * ones. `allowed` is by class, or NULL for all. */
+void ctc_path_gather(const struct frames *frames, const bool *allowed, struct guess *path);
 /* Upstream's rule. `allowed` is by class, or NULL for all. */
 void ctc_path_compat(const struct model *model, const struct frames *frames, const bool *allowed,
                      struct guess *path);
@@ -26,9 +29,9 @@ int ctc_count_glyphs(const struct model *model, const struct frames *frames);
 struct ctc_char {
     int label;
     int first, last; /* frames */
-    /* The chance that it stands there. Where the path goes against the network, in this character or in a
-     * gap beside it, the score is no more than the ratio of what it took to what it left; nor
-     * is it more than the chance that those gaps are empty. */
+    /* The chance that it stands there. Where the path goes against the network, in this character
+     * or in a gap beside it, the score is no more than the ratio of what it took to what it left;
+     * nor is it more than the chance that those gaps are empty. */
     float score;
 };
 

@@ -155,11 +155,13 @@ int decoder_run(const struct decoder *decoder, const struct frames *frames, stru
     switch (decoder->way) {
     case DECODE_FREE:
         ctc_path_free(model, frames, path);
+        ctc_path_gather(frames, NULL, path);
         blank_outer_spaces(model->labels, path, frames->count);
         guess_unknown_line(decoder, frames, path);
         break;
     case DECODE_ALPHABET:
         ctc_path_within(model, frames, &decoder->alphabet, path);
+        ctc_path_gather(frames, decoder->allowed, path);
         blank_outer_spaces(model->labels, path, frames->count);
         guess_unknown_line(decoder, frames, path);
         break;

@@ -97,6 +97,19 @@ static void a_character_that_may_be_missing_lowers_the_score(void **state)
     assert_float_equal(DECODE("_(1=0.7,_=0.3)(1=0.7,_=0.3)_", 0).score, 0.91, 1e-6);
 }
 
+static void a_character_spread_over_frames_is_not_lost(void **state)
+{
+    (void)state;
+    const char *spread = "1_(_=0.7,/=0.3)(_=0.6,/=0.4)_2";
+    assert_reads("1/2", spread, 0);
+    assert_true(DECODE(spread, 0).score < 0.7);
+    assert_reads("1/2", spread, .alphabet = "12/");
+    assert_reads("12", spread, .alphabet = "12");
+    assert_reads("12", spread, .compat = true);
+    assert_reads("12", "1_(_=0.8,/=0.2)(_=0.8,/=0.2)_2", 0);
+    assert_reads("1", "(_=0.6,1=0.4)1(_=0.6,1=0.4)(_=0.7,1=0.3)", 0);
+}
+
 static void a_wide_gap_is_a_space(void **state)
 {
     (void)state;
@@ -322,6 +335,7 @@ int main(void)
         cmocka_unit_test(merges_repeats_and_drops_blanks),
         cmocka_unit_test(one_glyph_is_not_read_as_two_rivals),
         cmocka_unit_test(a_character_that_may_be_missing_lowers_the_score),
+        cmocka_unit_test(a_character_spread_over_frames_is_not_lost),
         cmocka_unit_test(a_wide_gap_is_a_space),
         cmocka_unit_test(compat_wants_more_than_half_and_lends_nothing),
         cmocka_unit_test(an_excluded_lookalike_counts_for_the_allowed_one),
