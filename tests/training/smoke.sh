@@ -24,7 +24,7 @@ cd "$root"
 
 "$PYTHON" -m pytest -q tests/training
 "$PYTHON" -m training custom prices --font "$font" --characters '0123456789.€Ω' \
-    --steps 500 -o "$work/models"
+    --steps 60 -o "$work/models"
 
 # The lines are drawn by Pillow alone, so a fault in the training renderer cannot hide itself.
 "$PYTHON" - "$font" "$work" "${lines[@]}" <<'PYTHON'

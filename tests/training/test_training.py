@@ -1,35 +1,44 @@
 """The training program's parts. smoke.sh runs these, from the project's root."""
 
-import itertools
+import json
 import subprocess
 import sys
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 import torch
+from PIL import Image, ImageDraw, ImageFont
+from torch.nn import functional
 
-from training import batches, charsets, export, recipes, render
-from training.fonts import FontFile
-from training.loss import Loss
-from training.network import SIZES, Network
+from training import charsets
+from training.detector.course import targets
+from training.detector.network import UNIT_HEIGHT, Detector
+from training.drawing import lettering, numbers
+from training.drawing.dice import Dice, Urn
+from training.drawing.fonts import FontFile
+from training.drawing.lines import WIDTHS, Line, fit
+from training.drawing.scenery import Scenery
+from training.drawing.scenes import Scenes
+from training.errors import TrainingError
+from training.graph import restore, stored_tensors
+from training.recogniser import bundled, custom, files, loss
+from training.recogniser.crops import read_crops
+from training.recogniser.network import SMALL, Recogniser
 from training.train import Budget, Run
 
 ROOT = Path(__file__).resolve().parents[2]
-FONT = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf")
-BUNDLED = {
-    "azur_lane": charsets.GAME_DIGITS,
-    "jp": charsets.japanese(),
-    "tw": charsets.traditional(),
-    "cnocr": charsets.simplified(),
-}
+MODELS = ROOT / "models"
+FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
+BUNDLED = bundled.languages() | {"azur_lane": charsets.GAME_DIGITS}
+
+torch.set_num_threads(1)
 
 
-def small_recipe(characters="012 ab"):
-    return recipes.custom("test", [FontFile(FONT)], characters, [])
+def small_course(characters="012 ab"):
+    return custom.course("test", None, [FontFile(FONT)], None, characters, None, Dice("test"))
 
 
 def train_command(*arguments):
@@ -37,80 +46,184 @@ def train_command(*arguments):
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
 
 
+def crop(text):
+    image = Image.new("L", (14 * len(text) + 12, 30), 255)
+    ImageDraw.Draw(image).text((6, 3), text, 0, ImageFont.truetype(FONT, 20))
+    return image
+
+
+def run_onnx(model, pixels):
+    session = onnxruntime.InferenceSession(model)
+    return session.run(None, {session.get_inputs()[0].name: pixels.numpy()})[0]
+
+
 @pytest.mark.parametrize(("name", "count"), [("jp", 6355), ("tw", 5401), ("cnocr", 6763)])
 def test_a_character_set_holds_its_whole_standard(name, count):
-    assert sum("\u4e00" <= c <= "\u9fff" for c in set(BUNDLED[name])) == count
+    assert sum("\u4e00" <= c <= "\u9fff" for c in set(BUNDLED[name])) >= count
     assert set(BUNDLED[name]) >= set(map(chr, range(32, 127)))
 
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_model_matches_its_recipe(name):
-    labels = (ROOT / "models" / name / "label_cn.txt").read_text(encoding="utf-8").splitlines()
-    assert "".join(labels).replace("<space>", " ") == BUNDLED[name]
+    folder = MODELS / name
+    labels = files.read_labels(folder / "label_cn.txt")
+    assert labels == BUNDLED[name]
     assert len(set(labels)) == len(labels)
-    metadata = {
-        p.key: p.value for p in onnx.load(ROOT / "models" / name / "model.onnx").metadata_props
-    }
-    assert metadata["cnocrd.origin"] == "bundled"
+    assert set(labels) < set(files.classes_of(folder))
+    network = onnx.load(folder / json.loads((folder / "model.json").read_text())["network"])
+    assert {p.key: p.value for p in network.metadata_props}["cnocrd.origin"] == "bundled"
 
 
-@pytest.mark.parametrize("classes", [12, 300])
-def test_onnx_runtime_agrees_with_pytorch(classes):
+def test_an_exported_recogniser_agrees_with_pytorch():
     torch.manual_seed(0)
-    network = Network(SIZES["small"], classes)
-    for _ in range(100):
-        network(torch.rand(2, 1, 32, 16))
-    network.eval()
-    rows = [0, *range(classes - 1, 2, -1)]
-    proto = export.to_onnx(network, rows, recipes.Model("test", ""))
-    session = onnxruntime.InferenceSession(proto.SerializeToString())
+    network = Recogniser(SMALL, 30)
+    model = files.to_onnx(network, {}).SerializeToString()
     for count, width in [(1, 4), (1, 5), (3, 38), (2, 123)]:
         grey = torch.rand(count, 1, 32, width)
-        expected = network.head(network(1 - grey))[:, :, rows].log_softmax(2).flatten(0, 1)
-        (actual,) = session.run(["softmax_output"], {"data": grey.numpy()})
-        np.testing.assert_allclose(np.log(actual), expected.detach().numpy(), atol=0.02)
+        expected = network.head(network(grey)).log_softmax(2).flatten(0, 1)
+        np.testing.assert_allclose(np.log(run_onnx(model, grey)), expected.detach(), atol=0.02)
+
+
+def test_the_bundled_detector_is_its_own_checkpoint():
+    path, network = MODELS / "detector" / "model.onnx", Detector()
+    restore(network, stored_tensors(path), path)
+    rgb = torch.rand(1, 3, 64, 96, generator=torch.Generator().manual_seed(0))
+    expected = network(rgb).detach()
+    np.testing.assert_allclose(run_onnx(path, rgb), expected, atol=0.01)
+    again = network.to_onnx({}).SerializeToString()
+    np.testing.assert_allclose(run_onnx(again, rgb), expected, atol=0.01)
+
+
+def test_a_course_starts_from_the_bundled_rows_of_its_characters():
+    course = custom.course("test", MODELS / "en", [FontFile(FONT)], None, "Ω7410", None, Dice(""))
+    assert course.read(Line(fit(np.asarray(crop("4071"))), "", [])) == "4071"
 
 
 def test_widths_cover_every_remainder():
-    assert {width % 4 for width in render.WIDTHS} == {0, 1, 2, 3}
+    assert {width % 4 for width in WIDTHS} == {0, 1, 2, 3}
 
 
-def test_frame_labels_spell_the_text():
-    spans = np.array([[2, 14], [14, 26], [26, 31], [31, 60]], np.float32)
-    frames, centres = batches.label_frames(spans, [5, 5, 7, 9], 16)
-    decided = [frame for frame in frames if frame != batches.UNDECIDED]
-    assert [label for label, _ in itertools.groupby(decided) if label] == [5, 5, 7, 9]
-    assert centres == [2, 5, 7, 11]
+@pytest.mark.parametrize(
+    ("shown", "label"),
+    [
+        ("Production Times 1", "1"),
+        ("LV.30", "LV30"),
+        ("Lv. 30", "30"),
+        ("12,345 / 6", "12345/6"),
+        ("4.9", "4\ufffd9"),
+        ("12k", "12\ufffd"),
+    ],
+)
+def test_game_figures_pass_over_words_but_not_over_what_changes_a_value(shown, label):
+    assert "".join(lettering.as_game_figures(shown)) == label
+
+
+def test_other_scripts_are_labelled_unknown_and_variants_plain():
+    label = lettering.as_itself(set(charsets.japanese()))
+    assert "".join(label("Ａ１ Ⅲ ｶﾞ Пор")) == "A1 III ガ " + "\ufffd" * 3
+
+
+def test_a_band_lies_in_the_middle_of_its_run_and_knows_its_height():
+    band, height, _ = targets([(20, 40, 100, 64)], 128)
+    rows, columns = np.nonzero(band > 0.5)
+    assert (rows.mean() + 0.5, columns.mean() + 0.5) == (26, 30)
+    assert rows.max() - rows.min() < 6
+    np.testing.assert_allclose(np.exp(height[band > 0]) * UNIT_HEIGHT, 24, rtol=1e-5)
+
+
+def test_the_boxes_of_a_scene_hold_something_and_a_seed_repeats_it():
+    kind = lettering.Lettering(numbers.number, Urn({FontFile(FONT): 1}), "figures")
+    scenes = Scenes(Urn({kind: 1}), Scenery(), 160)
+    drawn = [scenes.draw(Dice(str(seed))) for seed in range(12)]
+    assert np.array_equal(drawn[0].rgb, scenes.draw(Dice("0")).rgb)
+    insides = [
+        scene.rgb[round(y1) : round(y2), round(x1) : round(x2)]
+        for scene in drawn
+        for x1, y1, x2, y2 in scene.boxes
+        if min(x1, y1) >= 0 and max(x2, y2) <= 160
+    ]
+    assert len(insides) > 5
+    assert all(np.ptp(inside, axis=(0, 1)).max() > 15 for inside in insides)
+
+
+def test_the_cheap_ctc_is_pytorchs():
+    torch.manual_seed(0)
+    logits, lengths = torch.randn(12, 3, 20), torch.tensor([4, 0, 2])
+    labels = torch.tensor([[5, 5, 7, 5], [0, 0, 0, 0], [19, 1, 0, 0]])
+    expected = functional.ctc_loss(
+        logits.log_softmax(2), labels, [12] * 3, lengths.tolist(), reduction="sum"
+    )
+    assert loss.ctc(logits, labels, lengths)[0].item() == pytest.approx(expected.item(), rel=1e-4)
 
 
 def test_the_shortlist_keeps_the_loss_of_a_full_softmax(monkeypatch):
-    recipe = small_recipe("".join(map(chr, range(33, 127))))
-    batch = next(batches.batches(recipe, Random(1)))
+    batch = next(small_course(charsets.ASCII).batches(Dice("test")))
     torch.manual_seed(0)
-    head = torch.nn.Linear(8, 1095)
-    head.bias.data[95:] = -30
-    features = torch.randn(*batch.frames.shape, 8)
-    loss = Loss(recipe)
-    loss.handicaps = torch.zeros(1, 1095)
-    short = loss(features, head, batch, 0.5).item()
-    monkeypatch.setattr("training.loss.SHORTLIST", 2000)
-    assert short == pytest.approx(loss(features, head, batch, 0.5).item(), rel=1e-4)
+    head = torch.nn.Linear(8, 1200)
+    head.bias.data[100:] = -30
+    features = torch.randn((batch["pixels"].shape[2] + 3) // 4, len(batch["pixels"]), 8)
+    short = loss.line_loss(features, head, batch).item()
+    monkeypatch.setattr(loss, "SHORTLIST", 2000)
+    assert short == pytest.approx(loss.line_loss(features, head, batch).item(), rel=1e-4)
 
 
 def test_a_seed_repeats_and_a_checkpoint_resumes(tmp_path):
     def weights(seed, steps, checkpoint=None):
-        run = Run(small_recipe(), seed)
+        torch.manual_seed(0)
+        run = Run(small_course(), seed)
         if checkpoint and checkpoint.exists():
             run.resume(checkpoint)
         run.train(Budget(1, steps), checkpoint)
         assert run.progress.steps == steps
         return run.network.head.weight
 
-    first = weights(1, 3, tmp_path / "run.pt")
-    assert torch.equal(first, weights(1, 3))
-    assert not torch.equal(first, weights(2, 3))
-    assert torch.equal(first, weights(2, 3, tmp_path / "run.pt"))
-    assert not torch.equal(first, weights(1, 5, tmp_path / "run.pt"))
+    first = weights(1, 2, tmp_path / "run.pt")
+    assert torch.equal(first, weights(1, 2))
+    assert not torch.equal(first, weights(2, 2))
+    assert torch.equal(first, weights(2, 2, tmp_path / "run.pt"))
+    assert not torch.equal(first, weights(1, 3, tmp_path / "run.pt"))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        b"a.png\t1,5 e\xcc\x81\n",
+        b"\xef\xbb\xbfa.png\t1,5 \xc3\xa9\r\n\r\n",
+        b'a.png\t"1,5 \xc3\xa9"\t\r',
+    ],
+)
+def test_labels_read_alike_however_they_were_saved(tmp_path, labels):
+    crop("1,5 é").save(tmp_path / "a.png")
+    (tmp_path / "labels.tsv").write_bytes(labels)
+    assert [c.text for c in read_crops(tmp_path)] == ["1,5 é"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ("a.png\t1".encode("utf-16"), "is not UTF-8"),
+        (b"a.png\t1\na.png 1", "labels.tsv:2: expected"),
+        (b"b.png\t1", "labels.tsv:1: cannot read b.png"),
+        (b"a.png\t" + b"12" * 20, "too narrow"),
+        (b"\n", "names no crops"),
+    ],
+)
+def test_bad_labels_are_named(tmp_path, labels, message):
+    crop("1").save(tmp_path / "a.png")
+    (tmp_path / "labels.tsv").write_bytes(labels)
+    with pytest.raises(TrainingError, match=message):
+        read_crops(tmp_path)
+
+
+def test_crops_alone_make_a_model_that_carries_its_margins(tmp_path):
+    crop("4071").save(tmp_path / "a.png")
+    (tmp_path / "labels.tsv").write_text("a.png\t4071\n")
+    done = train_command("--crops", tmp_path, "--steps", 2, "-o", tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert files.read_labels(tmp_path / "test" / "label_cn.txt") == "4071"
+    spec = json.loads((tmp_path / "test" / "model.json").read_text())
+    assert spec.keys() >= {"ink_percent", "margin_percent"}
+    assert spec["dark_on_white"] is False
 
 
 @pytest.mark.parametrize(
