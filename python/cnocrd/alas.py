@@ -37,7 +37,7 @@ def _lines_of(page: Any) -> Iterator[Any]:
 
 
 def _check_array(image: Any) -> None:
-    shape = getattr(image, "shape", ())
+    shape: tuple[int, ...] = getattr(image, "shape", ())
     well_shaped = len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4))
     if not well_shaped or getattr(image, "dtype", None) != "uint8":
         raise Error("bad_image", "need a numpy array of uint8: (height, width[, 1, 3 or 4])")
