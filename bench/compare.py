@@ -1,24 +1,30 @@
 """Time cnocrd beside its peers, taking turns, and print Markdown."""
 
 import argparse
-import io
 import os
 import random
 import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
 import matplotlib.pyplot as plt
 import numpy as np
+from folders import network_of, recognisers
+from labelled import png
 from peers import with_onnxruntime, with_openvino
 from PIL import Image
-from services import PROGRAM, ROOT, Service, cnocrd, number_after, python_service
+from services import PROGRAM, ROOT, Service, cnocrd, megabytes, number_after, python_service
+from tables import print_table
 
+BUNDLED, CORES = ROOT / "models", len(os.sched_getaffinity(0))
+SAMPLES = {"azur_lane": "timer", "cnocr": "cnocr", "jp": "jp", "tw": "tw"}
+WHOLE_SCREEN = "model=en&layout=screen"
 NAMES, WIDTHS = ["azur_lane", "cnocr"], [100, 280, 1000]
 REQUEST, NETWORK, LIBRARY = "cnocrd, request", "cnocrd, network", "cnocrd, by http.client"
 RUNTIME, OPENVINO, PYTHON = "ONNX Runtime, network", "OpenVINO, network", "Python, request"
@@ -34,10 +40,11 @@ def line_of_text(width: int) -> Image.Image:
     return Image.fromarray(np.tile(row, width // row.shape[1] + 1)[:, :width])
 
 
-def png(image: Image.Image) -> bytes:
-    file = io.BytesIO()
-    image.save(file, "PNG")
-    return file.getvalue()
+def screen_of(args: argparse.Namespace, width: int, height: int) -> bytes:
+    """The screenshot, repeated or cut to that size."""
+    tile = np.asarray(Image.open(args.screenshot).convert("RGB"))
+    repeats = -(-height // tile.shape[0]), -(-width // tile.shape[1]), 1
+    return png(Image.fromarray(np.tile(tile, repeats)[:height, :width]))
 
 
 def query(name: str) -> str:
@@ -51,15 +58,8 @@ def milliseconds(function: Callable[..., object], *arguments: object) -> float:
     return (time.perf_counter() - start) * 1e3
 
 
-def print_table(head: list[str], rows: Iterable[Iterable[object]]) -> None:
-    print(f"\n| {' | '.join(head)} |\n|{'---|' * len(head)}")
-    for row in rows:
-        print("|", " | ".join(f"{x:.2f}" if isinstance(x, float) else str(x) for x in row), "|")
-    print(flush=True)
-
-
 def time_model(folder: Path, ours: Service, theirs: Service, rounds: int) -> dict[str, Times]:
-    runtime, openvino = (load(folder / "model.onnx") for load in (with_onnxruntime, with_openvino))
+    runtime, openvino = (load(network_of(folder)) for load in (with_onnxruntime, with_openvino))
     cases, order = {}, random.Random(0)
     for width in WIDTHS:
         line = line_of_text(width)
@@ -129,67 +129,95 @@ def long_lines(args: argparse.Namespace) -> None:
     print_table(["Microseconds a column", "Width 800", "Width 8,000", "Ratio"], rows)
 
 
-def bundled(args: argparse.Namespace) -> None:
-    rows, image = [], png(line_of_text(120))
+def crops(args: argparse.Namespace) -> None:
+    """The bundled models, as a user calls them."""
+    rows = []
+    with ExitStack() as stack:
+        daemons = {"Default": cnocrd(BUNDLED, 1), "Float": cnocrd(BUNDLED, 1, "--precision=float")}
+        if args.baseline:
+            program = args.baseline / "build/cnocrd"
+            daemons["Baseline"] = cnocrd(args.baseline / "models", 1, program=program)
+        services = [stack.enter_context(daemon) for daemon in daemons.values()]
+        for name, sample in SAMPLES.items():
+            image = png(Image.open(ROOT / f"samples/{sample}.png").resize((120, 32)))
+            turns = [partial(milliseconds, s.read, image, f"model={name}") for s in services]
+            rows.append([name, *take_turns(args.rounds, *turns)])
+    print_table(["A crop of 120x32, request to reply; ms", *daemons], rows)
 
-    def network(service: Service, name: str) -> Callable[[], float]:
-        return lambda: number_after("network;dur=", service.read(image, query(name)))
 
-    with cnocrd(args.models, 1) as other, cnocrd(ROOT / "models", 1) as own:
-        for name in sorted(file.parent.name for file in ROOT.glob("models/*/model.onnx")):
-            turns = [timer(own, name, 120), timer(other, name, 120)]
-            times = take_turns(args.rounds, *turns, network(own, name), network(other, name))
-            rows.append([name, *times[:2], times[0] / times[1], times[2] / times[3]])
-    head = ["Request at width 120; ms", "Bundled", "From --models", "Ratio", "Ratio, network alone"]
-    print_table(head, rows)
+def idle_workers(args: argparse.Namespace) -> None:
+    image = screen_of(args, 1920, 1080)
+    with cnocrd(BUNDLED, 1) as one, cnocrd(BUNDLED, CORES) as many:
+        turns = [partial(milliseconds, s.read, image, WHOLE_SCREEN) for s in (one, many)]
+        alone, together = take_turns(15, *turns)
+    head = ["Request to reply; ms", "1 worker", f"{CORES} workers", "Ratio"]
+    print_table(head, [["1920x1080", alone, together, alone / together]])
 
 
 def throughput(args: argparse.Namespace) -> None:
-    cores, image = len(os.sched_getaffinity(0)), png(line_of_text(100))
+    image = png(line_of_text(100))
 
     def loader(service: Service) -> Callable[[], float]:
         return lambda: service.lines_a_second(image, query("azur_lane"), 2)
 
-    with cnocrd(args.models, 1) as one, cnocrd(args.models, cores) as many:  # noqa: SIM117
+    with cnocrd(args.models, 1) as one, cnocrd(args.models, CORES) as many:  # noqa: SIM117
         with python_service(args.models) as theirs:
             rates = take_turns(3, loader(one), loader(many), loader(theirs))
-    names = ["cnocrd, 1 worker", f"cnocrd, {cores} workers", "Python"]
+    names = ["cnocrd, 1 worker", f"cnocrd, {CORES} workers", "Python"]
     rows = [[name, round(rate), rate / rates[0]] for name, rate in zip(names, rates, strict=True)]
     print_table(["azur_lane at width 100", "Lines a second", "Ratio"], rows)
 
 
-def memory(args: argparse.Namespace) -> None:
-    names = [file.parent.name for file in args.models.glob("*/model.onnx")]
-    chance, rows = random.Random(0), []
+def ready_and_resident(
+    start: Callable[[], AbstractContextManager[Service]], models: Path, screens: list[bytes]
+) -> list[int]:
+    names, chance = [folder.name for folder in recognisers(models)], random.Random(0)
     widths = [chance.randint(14, 500) for _ in range(300)] + [1000] * 20 + [8000] * 2
     traffic = [(png(line_of_text(width)), query(chance.choice(names))) for width in widths]
+    traffic += [(screen, WHOLE_SCREEN) for screen in screens]
     chance.shuffle(traffic)
-    starts = {"cnocrd": lambda models: cnocrd(models, 2), "Python": python_service}
-    for title, start in starts.items():
-        ready = []
-        for _ in range(4):
-            with start(args.models) as service:
-                ready.append(service.ready_ms)
-        with start(args.models) as service:
-            for request in traffic:
-                service.read(*request)
-            service.lines_a_second(png(line_of_text(500)), query("cnocr"), 1)  # every worker
-            rows.append([title, round(median([*ready, service.ready_ms])), service.resident_mb()])
-    print_table([f"{len(names)} models", "Ready, ms", "Resident after mixed traffic, MB"], rows)
+    ready = []
+    for _ in range(4):
+        with start() as service:
+            ready.append(service.ready_ms)
+    with start() as service:
+        for request in traffic:
+            service.read(*request)
+        service.lines_a_second(png(line_of_text(500)), query("cnocr"), 1)  # every worker
+        resident = megabytes(service.process.pid, "VmRSS")
+        return [round(median([*ready, service.ready_ms])), round(resident)]
+
+
+def memory(args: argparse.Namespace) -> None:
+    screens = [screen_of(args, 1920, 1080)] * 10
+    rows = [["cnocrd", *ready_and_resident(partial(cnocrd, BUNDLED, 2), BUNDLED, screens)]]
+    for title, start in (
+        ("cnocrd, --models", partial(cnocrd, args.models, 2)),
+        ("Python, --models", partial(python_service, args.models)),
+    ):
+        rows.append([title, *ready_and_resident(start, args.models, [])])
+    print_table(["Service", "Ready, ms", "Resident after mixed traffic, MB"], rows)
+    peaks = []
+    for width, height in (1920, 1080), (3840, 2160):
+        with cnocrd(BUNDLED, 1) as service:
+            service.read(screen_of(args, width, height), WHOLE_SCREEN)
+            peaks.append([f"{width}x{height}", round(megabytes(service.process.pid, "VmHWM"))])
+    print_table(["One screenshot", "Peak resident, MB"], peaks)
 
 
 def screenshot(args: argparse.Namespace) -> None:
     image, (width, height) = args.screenshot.read_bytes(), Image.open(args.screenshot).size
     area = f"model=azur_lane&area={width // 2},{height - 30},{width // 2 + 80},{height}"
-    command = [PROGRAM.parent / "stb_decode", args.screenshot, "3"]
-    with cnocrd(args.models, 1) as service:
+    decoder = PROGRAM.parent / "stb_decode"
+    subprocess.run(["cc", "-O2", ROOT / "bench/stb_decode.c", "-lm", "-o", decoder], check=True)
+    with cnocrd(BUNDLED, 1) as service:
         ours, stb = take_turns(
             21,
             lambda: milliseconds(service.read, image, area),
-            lambda: float(subprocess.check_output(command)),
+            lambda: float(subprocess.check_output([decoder, args.screenshot, "3"])),
         )
     row = [f"{width}x{height}, {len(image) // 1000} kB", ours, stb, ours / stb]
-    print_table(["Screenshot; ms", "cnocrd, request", "stb_image, decoding", "Ratio"], [row])
+    print_table(["One small area; ms", "cnocrd, request", "stb_image, decoding", "Ratio"], [row])
 
 
 def graph(args: argparse.Namespace) -> None:
@@ -210,19 +238,20 @@ def graph(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = [latency, long_lines, throughput, memory, bundled, screenshot, graph]
+    parts = [crops, idle_workers, screenshot, memory, latency, long_lines, throughput, graph]
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--models", type=Path, default=ROOT / "models")
+    parser.add_argument(
+        "--models", type=Path, default=BUNDLED, help="those to run beside the peers"
+    )
     parser.add_argument("--only", action="append", choices=[part.__name__ for part in parts])
     parser.add_argument("--rounds", type=int, default=60)
     parser.add_argument("--plot", type=Path, help="where to draw the latencies, as PNG")
-    parser.add_argument("--screenshot", type=Path, help="a PNG to read one small area of")
+    parser.add_argument("--screenshot", type=Path, default=ROOT / "samples/screen.png")
+    parser.add_argument("--baseline", type=Path, help="another version's source tree, built")
     parser.add_argument("--graph", type=Path, help="a model of RGB images; see backbone.py")
     args = parser.parse_args()
-    applies = {bundled: args.models != ROOT / "models", screenshot: args.screenshot}
-    applies[graph] = args.graph
     for part in parts:
-        if applies.get(part, True) and (not args.only or part.__name__ in args.only):
+        if (part is not graph or args.graph) and (not args.only or part.__name__ in args.only):
             part(args)
 
 

@@ -1,5 +1,6 @@
 """cnocrd's job done the usual way, with OpenCV and ONNX Runtime: peer_service.py MODELS PORT."""
 
+import functools
 import itertools
 import json
 import sys
@@ -9,13 +10,16 @@ from urllib.parse import parse_qs, urlsplit
 
 import cv2
 import numpy as np
+from folders import classes_of, network_of, recognisers
 from peers import with_onnxruntime
+
+load_once = functools.cache(with_onnxruntime)
 
 
 class Model:
     def __init__(self, folder: Path) -> None:
-        self.network = with_onnxruntime(folder / "model.onnx")
-        self.labels = ["", *(folder / "label_cn.txt").read_text("utf-8").split("\n")]
+        self.network = load_once(network_of(folder))
+        self.labels = classes_of(folder)
 
     def read(self, image: bytes) -> str:
         grey = cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_GRAYSCALE)
@@ -49,6 +53,5 @@ class Handler(BaseHTTPRequestHandler):
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    folders = [file.parent for file in Path(sys.argv[1]).glob("*/model.onnx")]
-    Handler.models = {folder.name: Model(folder) for folder in folders}
+    Handler.models = {folder.name: Model(folder) for folder in recognisers(Path(sys.argv[1]))}
     ThreadingHTTPServer(("127.0.0.1", int(sys.argv[2])), Handler).serve_forever()

@@ -1,7 +1,9 @@
 """Starting, calling and loading a service on loopback."""
 
+import base64
 import contextlib
 import http.client
+import json
 import os
 import re
 import socket
@@ -11,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("CNOCRD", ROOT / "build/cnocrd"))
@@ -54,15 +57,22 @@ class Service:
     def read(self, image: bytes, query: str) -> str:
         return self.request(f"POST /ocr?{query}", image)
 
-    def read_with_library(self, image: bytes, query: str) -> None:
-        self.library.request("POST", f"/ocr?{query}", image)
+    def post(self, route: str, body: bytes, content_type: str = "image/*") -> tuple[int, bytes]:
+        self.library.request("POST", route, body, {"Content-Type": content_type})
         reply = self.library.getresponse()
-        if not reply.read() or reply.status != 200:
-            raise RuntimeError(f"/ocr?{query} answered {reply.status}")
+        return reply.status, reply.read()
 
-    def resident_mb(self) -> float:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return number_after("VmRSS:", status) * 1024 / 1e6
+    def read_with_library(self, image: bytes, query: str) -> bytes:
+        status, body = self.post(f"/ocr?{query}", image)
+        if status != 200:
+            raise RuntimeError(f"/ocr?{query} answered {body!r}")
+        return body
+
+    def ask(self, image: bytes, options: dict[str, Any]) -> dict[str, Any]:
+        """The reply, or the error."""
+        self.library.close()  # the daemon may have hung up while a slow peer had its turn
+        body = json.dumps(options | {"image": base64.b64encode(image).decode()})
+        return dict(json.loads(self.post("/ocr", body.encode(), "application/json")[1]))
 
     def lines_a_second(self, image: bytes, query: str, seconds: int) -> float:
         with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
@@ -84,6 +94,17 @@ def number_after(label: str, text: str) -> float:
     return float(found[1])
 
 
+def megabytes(pid: int, field: str) -> float:
+    """VmRSS is the resident memory now, and VmHWM its peak."""
+    return number_after(f"{field}:", Path(f"/proc/{pid}/status").read_text()) * 1024 / 1e6
+
+
+def cpu_seconds(pid: int) -> float:
+    """User and system time, of all threads."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 @contextlib.contextmanager
 def running(*command: object) -> Iterator[Service]:
     """PORT in an argument stands for a free port."""
@@ -99,9 +120,11 @@ def running(*command: object) -> Iterator[Service]:
             process.terminate()
 
 
-def cnocrd(models: Path, workers: int) -> contextlib.AbstractContextManager[Service]:
+def cnocrd(
+    models: Path, workers: int, *settings: object, program: Path = PROGRAM
+) -> contextlib.AbstractContextManager[Service]:
     options = ["--listen", "127.0.0.1:PORT", "--models", models, "--workers", workers]
-    return running(PROGRAM, "serve", *options)
+    return running(program, "serve", *options, *settings)
 
 
 def python_service(models: Path) -> contextlib.AbstractContextManager[Service]:
