@@ -123,6 +123,17 @@ libcore_a_SOURCES = \
 	src/base/option_types.c \
 	src/base/options.c src/base/options.h
 
+modelsdir = $(pkgdatadir)
+nobase_dist_models_DATA = \
+	models/azur_lane/classes.txt models/azur_lane/label_cn.txt \
+	models/azur_lane/model.json models/azur_lane/model.onnx \
+	models/cnocr/label_cn.txt models/cnocr/model.json \
+	models/detector/model.json models/detector/model.onnx \
+	models/en/label_cn.txt models/en/model.json \
+	models/jp/label_cn.txt models/jp/model.json \
+	models/shared-network/classes.txt models/shared-network/model.onnx \
+	models/tw/label_cn.txt models/tw/model.json
+
 include src/library/local.mk
 endif
 
@@ -232,19 +243,9 @@ config_installed_at = $(DESTDIR)$(sysconfdir)/cnocrd.conf
 install-exec-local:
 	$(MKDIR_P) '$(DESTDIR)$(sysconfdir)'
 	test -e '$(config_installed_at)' || $(INSTALL_DATA) $(srcdir)/conf/cnocrd.conf '$(config_installed_at)'
-uninstall-hook: uninstall-library
+.PHONY: uninstall-config
+uninstall-config:
 	if cmp -s $(srcdir)/conf/cnocrd.conf '$(config_installed_at)'; then rm '$(config_installed_at)'; fi
-
-modelsdir = $(pkgdatadir)
-nobase_dist_models_DATA = \
-	models/azur_lane/classes.txt models/azur_lane/label_cn.txt \
-	models/azur_lane/model.json models/azur_lane/model.onnx \
-	models/cnocr/label_cn.txt models/cnocr/model.json \
-	models/detector/model.json models/detector/model.onnx \
-	models/en/label_cn.txt models/en/model.json \
-	models/jp/label_cn.txt models/jp/model.json \
-	models/shared-network/classes.txt models/shared-network/model.onnx \
-	models/tw/label_cn.txt models/tw/model.json
 
 # The manual keeps its folders, so that its links hold.
 manual_pages = $$(cd $(srcdir) && find . docs models -maxdepth 1 -name '*.md' && find docs -name '*.png')
@@ -252,7 +253,7 @@ install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)/models'
 	for page in $(manual_pages); do \
 		$(INSTALL_DATA) $(srcdir)/$$page '$(DESTDIR)$(docdir)'/$$page || exit; done
-uninstall-local:
+uninstall-local: uninstall-config
 	for page in $(manual_pages); do rm -f '$(DESTDIR)$(docdir)'/$$page; done
 
 man_MANS = cnocrd.1 cnocrd.conf.5

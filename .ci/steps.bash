@@ -12,6 +12,8 @@ ci_packages=(
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross libc6:armhf libcmocka-dev:armhf libprotobuf-c-dev:armhf
     # The package
     build-essential debhelper lintian man-db
+    # The wheel
+    cmake nasm
     # Training
     fonts-dejavu-core
 )
@@ -73,6 +75,10 @@ step_interop() {
     CNOCRD=$root/build/cnocrd .venv/bin/pytest -q -rs tests/interop
 }
 
+step_wheel() {
+    CNOCRD=$root/build/cnocrd tests/python/check-install
+}
+
 step_training() {
     CNOCRD=$root/build/cnocrd PYTHON=$root/.venv/bin/python tests/training/smoke.sh
 }
@@ -90,6 +96,8 @@ step_threads() {
     configure_in build-threads CC=clang --enable-werror CFLAGS='-O2 -gline-tables-only -fsanitize=thread'
     make_in build-threads
     export TSAN_OPTIONS="halt_on_error=1 suppressions=$root/.ci/tsan.supp"
+    make_in build-threads tests/unit/library
+    build-threads/tests/unit/library
     CNOCRD=$root/build-threads/cnocrd bats --filter-tags concurrent tests/integration
     instrumented_interop build-threads tests/interop/test_zerorpc.py
 }
@@ -149,7 +157,7 @@ step_deb() {
     local work
     work=$(mktemp -d)
     # shellcheck disable=SC2064
-    trap "rm -rf '$work'; as_root dpkg --purge cnocrd 2>/dev/null" EXIT
+    trap "rm -rf '$work'; as_root dpkg --purge cnocrd libcnocrd-dev libcnocrd0 2>/dev/null" EXIT
     mkdir "$work/cnocrd"
     tracked | tar -c -T - | tar -x -C "$work/cnocrd"
     cd "$work/cnocrd" || return
@@ -159,6 +167,8 @@ step_deb() {
     cd / || return
     serves_sample /usr/bin/cnocrd
     systemd-analyze verify cnocrd.service cnocrd.socket
-    as_root dpkg --purge cnocrd
+    as_root dpkg -i "$work"/libcnocrd{0,-dev}_*.deb
+    "$root/tests/library/check-installed"
+    as_root dpkg --purge cnocrd libcnocrd-dev libcnocrd0
     [[ ! -e /usr/bin/cnocrd && ! -e /etc/cnocrd.conf && ! -e /usr/share/cnocrd ]]
 }

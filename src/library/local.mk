@@ -4,7 +4,8 @@
 include_HEADERS = include/cnocrd.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = cnocrd.pc
-EXTRA_DIST += src/library/example.c src/library/exports.map
+EXTRA_DIST += src/library/example.c src/library/exports.map tests/library
+EXTRA_DIST += pyproject.toml python tests/python
 
 noinst_LIBRARIES += libpublic.a
 libpublic_a_SOURCES = \
@@ -24,17 +25,19 @@ $(SHARED_LIBRARY): libpublic.a libcore.a $(NN_LIBS) libbase.a src/library/export
 		-Wl,--version-script,$(srcdir)/src/library/exports.map \
 		$(libpublic_a_OBJECTS) $(CORE_LIBS) $(LIBS)
 
-.PHONY: library install-library uninstall-library
+.PHONY: library
 library: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) $(SHARED_LIBRARY)
 
-install-exec-hook: install-library
-install-library: $(SHARED_LIBRARY)
+install-exec-hook: $(SHARED_LIBRARY)
 	$(MKDIR_P) '$(DESTDIR)$(libdir)'
 	$(INSTALL_DATA) $(SHARED_LIBRARY) '$(DESTDIR)$(libdir)'
 	ln -sf $(SHARED_LIBRARY) '$(DESTDIR)$(libdir)/libcnocrd.so'
-uninstall-library:
+uninstall-hook:
 	rm -f '$(DESTDIR)$(libdir)/$(SHARED_LIBRARY)' '$(DESTDIR)$(libdir)/libcnocrd.so'
+
+installcheck-local:
+	CC='$(CC)' PKG_CONFIG_PATH='$(pkgconfigdir)' $(srcdir)/tests/library/check-installed
 
 check_PROGRAMS += tests/unit/library
 tests_unit_library_LDADD = $(SHARED_LIBRARY) $(CMOCKA_LIBS)
