@@ -121,6 +121,71 @@ def test_errors_and_choices_are_shown_as_text(page):
     expect(page.locator("#error")).to_be_visible()
 
 
+@pytest.fixture
+def shop(page):
+    page.select_option("[name=model]", "en")
+    page.set_input_files("#file", SAMPLES / "screen.png")
+    expect(page.locator("#text")).to_contain_text("Harbour Market")
+    return page
+
+
+def on_shop(page, x, y):
+    box = page.locator("#picture").bounding_box()
+    return box["x"] + box["width"] * x / 900, box["y"] + box["height"] * y / 440
+
+
+def holds(box, x, y):
+    return 0 < x - box["x"] < box["width"] and 0 < y - box["y"] < box["height"]
+
+
+def test_each_run_has_a_box_and_its_text_shows_beside_it(shop):
+    assert shop.locator("#boxes .run").count() >= 28
+    assert not shop.inner_text("#stage").strip()  # no badge lies on the picture
+    shop.mouse.move(*on_shop(shop, 691, 378))
+    expect(shop.locator("#tip")).to_contain_text("Cancel")
+    expect(shop.locator("#tip")).not_to_contain_text("Buy")
+    tip, box = (shop.locator(name).bounding_box() for name in ("#tip", "#boxes .hovered"))
+    assert tip["y"] + tip["height"] <= box["y"]
+    shop.mouse.click(*on_shop(shop, 691, 378))
+    expect(shop.locator("#marks .char")).to_have_count(len("Cancel"))
+    shop.mouse.move(*on_shop(shop, 80, 400))
+    expect(shop.locator("#tip")).to_be_hidden()
+
+
+def test_finds_a_text_and_keeps_its_mark_in_place_when_zoomed(shop):
+    markup = "<img src=x onerror=alert(1)>"
+    shop.fill("[name=find]", f"Cancel\n{markup}")
+    expect(shop.locator("#found li")).to_contain_text(["Cancel at", f"{markup}: not found"])
+    expect(shop.locator("#curl")).to_contain_text("find=Cancel")
+    mark = shop.locator("#boxes .found")
+    fitted = mark.bounding_box()
+    assert holds(fitted, *on_shop(shop, 691, 378))
+
+    for _ in range(3):
+        shop.click("#larger")
+    shop.click("#found button")
+    assert mark.bounding_box()["width"] > 2.5 * fitted["width"]
+    assert holds(mark.bounding_box(), *on_shop(shop, 691, 378))
+    expect(mark).to_be_in_viewport(ratio=0.9)
+    assert shop.evaluate("document.documentElement.scrollWidth") <= 1200
+    shop.click("#fit")
+    assert mark.bounding_box()["width"] == pytest.approx(fitted["width"])
+
+
+def test_the_wheel_zooms_about_the_pointer(shop):
+    pointer = on_shop(shop, 691, 378)
+    fitted = shop.inner_text("#fit")
+    shop.mouse.move(*pointer)
+    shop.keyboard.down("Control")
+    shop.mouse.wheel(0, -100)
+    expect(shop.locator("#fit")).not_to_have_text(fitted)
+    assert on_shop(shop, 691, 378)[0] == pytest.approx(pointer[0], abs=2)
+
+
+def test_offers_only_recognisers_as_models(page):
+    expect(page.locator("[name=model]")).not_to_contain_text("detector")
+
+
 def test_fits_a_phone(page, screen):
     page.set_viewport_size({"width": 360, "height": 700})
     page.set_input_files("#file", screen)

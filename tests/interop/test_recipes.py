@@ -1,4 +1,7 @@
-"""docs/recipes.md, run as typed. A line that starts with `# →` is what its block must print."""
+"""docs/recipes.md, run as typed. A line that starts with `# →` is what its block must print.
+
+After `# ≈` the numbers are pixels, which other weights may move a little.
+"""
 
 import os
 import re
@@ -15,6 +18,10 @@ CLIENT = next(code for language, code in BLOCKS if language == "python")
 RECIPES = [block for block in BLOCKS if block[1] != CLIENT]
 
 
+def numbers(line):
+    return [int(number) for number in re.findall(r"\d+", line)]
+
+
 @pytest.mark.parametrize(("language", "code"), RECIPES, ids=range(len(RECIPES)))
 def test_recipe(daemon, language, code):
     shell = ["bash", "-eo", "pipefail"] if language == "sh" else [sys.executable]
@@ -28,4 +35,10 @@ def test_recipe(daemon, language, code):
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.splitlines() == re.findall(r"^# → (.*)", code, re.MULTILINE)
+    expected = re.findall(r"^# ([→≈]) (.*)", code, re.MULTILINE)
+    for printed, (mark, line) in zip(done.stdout.splitlines(), expected, strict=True):
+        if mark == "→":
+            assert printed == line
+        else:
+            assert re.split(r"\d+", printed) == re.split(r"\d+", line)
+            assert numbers(printed) == pytest.approx(numbers(line), abs=4)
