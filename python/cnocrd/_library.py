@@ -21,6 +21,8 @@ except OSError as cause:
 class Error(Exception):
     """A failure. `code` is one of the HTTP API's, such as "bad_image"."""
 
+    __module__ = "cnocrd"
+
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
         self.code = code

@@ -8,6 +8,7 @@
 #include "ocr/reply.h"
 #include "sys/cpus.h"
 #include "sys/file.h"
+#include "sys/process.h"
 
 #define FILE_MAX_BYTES (512 * MIB)
 
@@ -89,7 +90,10 @@ cnocrd_reader *cnocrd_reader_new(const char *const *settings, cnocrd_error **err
 {
     struct error e;
     cnocrd_reader *reader = calloc(1, sizeof *reader);
-    if ((reader ? open_reader(reader, settings, &e) : fail_no_memory(&e)) == 0)
+    void *locale = process_enter_c_locale();
+    int status = reader ? open_reader(reader, settings, &e) : fail_no_memory(&e);
+    process_leave_c_locale(locale);
+    if (status == 0)
         return reader;
     cnocrd_reader_free(reader);
     outcome_fail(error, &e);
@@ -153,10 +157,12 @@ static cnocrd_reply *read_item(cnocrd_reader *reader, struct batch_item item,
     struct pool pool = {0};
     struct error e;
     cnocrd_reply *reply = NULL;
+    void *locale = process_enter_c_locale();
     if (open_item(reader, pairs, &options, &pool, &item, &e) == 0 &&
         (!pixels || open_pixels(reader, pixels, &item, &e) == 0) &&
         callers_read(reader->callers, &item, &reader->limits, &e) == 0)
         reply = outcome_reply(&item.result, &e);
+    process_leave_c_locale(locale);
     pool_free(&pool);
     if (!reply)
         outcome_fail(error, &e);

@@ -15,6 +15,7 @@
 /* More than one 720p screenshot takes, with its body. */
 #define KEPT_BYTES (6 * MIB)
 
+static bool is_prepared;
 static char *huge_pages;
 static atomic_long faults_at_trim;
 
@@ -22,6 +23,7 @@ static atomic_long faults_at_trim;
  * pages, and each model's file and graph reuse the memory of the last one's. */
 void heap_prepare(void)
 {
+    is_prepared = true;
     /* With a heap for each thread, each would keep its own largest image. */
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, 32 * MIB);
@@ -55,7 +57,8 @@ static long page_faults(void)
 
 void heap_trim(void)
 {
-    malloc_trim(0);
+    if (is_prepared)
+        malloc_trim(0);
     faults_at_trim = page_faults();
 }
 

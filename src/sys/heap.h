@@ -7,7 +7,8 @@
  * loaded. */
 void heap_prepare(void);
 void heap_settle(void);
-/* Gives free pages back to the system. */
+/* Gives free pages back to the system; but only after heap_prepare, as the heap of a program that
+ * uses libcnocrd is its own. */
 void heap_trim(void);
 /* Whether, since the last trim, it may have taken more than one ordinary request reuses. */
 bool heap_has_swollen(void);

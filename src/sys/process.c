@@ -1,6 +1,7 @@
 #include "sys/process.h"
 
 #include <dlfcn.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -25,6 +26,18 @@ bool process_is_terminal(FILE *stream)
 void process_set_variable(const char *name, const char *value)
 {
     setenv(name, value, 1);
+}
+
+void *process_enter_c_locale(void)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    return plain ? uselocale(plain) : NULL;
+}
+
+void process_leave_c_locale(void *previous)
+{
+    if (previous)
+        freelocale(uselocale(previous));
 }
 
 void *process_load_symbol(const char *library, const char *symbol, const char **why)

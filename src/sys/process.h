@@ -13,5 +13,10 @@ bool process_path(char out[PATH_MAX]);
 bool process_is_terminal(FILE *stream);
 void process_set_variable(const char *name, const char *value);
 
+/* The program around libcnocrd may have set a locale with decimal commas. Between these two calls,
+ * this thread has the C locale. Hand the second what the first returned. */
+void *process_enter_c_locale(void);
+void process_leave_c_locale(void *previous);
+
 /* A symbol of a shared library, which is loaded for good. On NULL, `*why` says why. */
 void *process_load_symbol(const char *library, const char *symbol, const char **why);

@@ -6,6 +6,7 @@ import pickle
 import platform
 import re
 import shutil
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -99,6 +100,23 @@ def test_settings(tmp_path):
     assert "(max_pixels)" in refusal(reader.read, screen_with(DIGITS))
     assert "bad_config: " in refusal(cnocrd.Reader, [tmp_path / "absent"])
     assert "bad_option: option 'threads'" in refusal(cnocrd.Reader, threads=-1)
+
+
+@pytest.mark.skipif(not shutil.which("localedef"), reason="there is no localedef")
+def test_a_locale_with_decimal_commas(reader, tmp_path):
+    (tmp_path / "source").write_text('LC_NUMERIC\ndecimal_point "<U002C>"\nEND LC_NUMERIC\n')
+    (tmp_path / "characters").write_text("CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
+    # It complains of all that the source leaves out.
+    define = "localedef -c -i ./source -f ./characters ./comma"
+    subprocess.run(define.split(), cwd=tmp_path, capture_output=True)
+    code = """import locale, sys, cnocrd
+locale.setlocale(locale.LC_NUMERIC, "comma")
+print(ascii(cnocrd.Reader().read(sys.argv[1], model="en", min_score=0.25).json))
+assert locale.str(0.5) == "0,5"
+"""
+    command = [sys.executable, "-c", code, SAMPLES / "digits.png"]
+    printed = subprocess.check_output(command, env={**os.environ, "LOCPATH": str(tmp_path)})
+    assert printed.decode().strip() == ascii(reader.read(DIGITS, model="en").json)
 
 
 def test_the_fast_kernels_are_in_use(reader):
