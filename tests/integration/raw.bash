@@ -27,9 +27,10 @@ picture() {
     PYTHONPATH=$ROOT/tests/load python3 -B -c "import sys, client; sys.stdout.buffer.write(client.$1)"
 }
 
-# scenario NAME [OPTION]...: one of tests/load/load.py, against URL.
+# scenario NAME [OPTION]...: one of tests/load/load.py, against URL. Its screenshots are small,
+# for the sanitizers' sake.
 scenario() {
-    python3 -B "$ROOT/tests/load/load.py" "$1" "$URL" "${@:2}"
+    python3 -B "$ROOT/tests/load/load.py" "$1" "$URL" --screen-size 320 180 "${@:2}"
 }
 
 logged() {

@@ -51,6 +51,26 @@ half_close() {
     reads_digits
 }
 
+# bats test_tags=uninstrumented
+@test "so does that of a client that resets its connection" {
+    start_roomy_daemon --workers 2 --work-timeout 3600
+    scenario leave --megapixels 4
+}
+
+# bats test_tags=uninstrumented
+@test "no awkward picture takes more memory than its pixels allow" {
+    start_daemon --workers 2 --work-timeout 3600
+    scenario awkward --pid "$PID" --megapixels 2 --options layout=line layout=screen --rest 0
+}
+
+# bats test_tags=uninstrumented
+@test "nor do the shared heavy pictures" {
+    local heavy=$ROOT/../shared/heavy
+    [[ -d $heavy ]] || skip "there is no ../shared/heavy"
+    start_daemon --workers 2 --work-timeout 3600
+    scenario cost --pid "$PID" --screens "$heavy" --options layout=auto --rest 0
+}
+
 @test "a client that half-closes gets its answer" {
     need socat
     start_daemon

@@ -7,6 +7,7 @@ import random
 import struct
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -30,6 +31,14 @@ class Client:
         models = self.send("GET", "/models")[1]["models"]
         return [model["name"] for model in models if model["kind"] == "recogniser"]
 
+    def metric(self, series):
+        self.connection.request("GET", "/metrics")
+        lines = self.connection.getresponse().read().decode().splitlines()
+        return sum(float(line.split()[-1]) for line in lines if line.startswith(series + " "))
+
+    def cpu_seconds(self):
+        return self.metric("process_cpu_seconds_total")
+
 
 def in_parallel(count, function):
     """The results of function(0), function(1) and so on, each called on a thread of its own."""
@@ -37,16 +46,17 @@ def in_parallel(count, function):
         return list(threads.map(function, range(count)))
 
 
-def png(width, height, rows):
-    """A grey PNG file."""
+def png(width, height, rows, channels=1, depth=8):
+    """A PNG file of grey, RGB or RGBA."""
 
     def chunk(kind, data):
         checksum = zlib.crc32(kind + data)
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", checksum)
 
-    packer = zlib.compressobj(1)
-    data = b"".join(packer.compress(b"\0" + row) for row in rows) + packer.flush()
-    header = struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)
+    packer, rows = zlib.compressobj(1), iter(rows)
+    bands = iter(lambda: list(islice(rows, 1 + 100_000 // width)), [])
+    data = b"".join(packer.compress(b"\0".join([b"", *band])) for band in bands) + packer.flush()
+    header = struct.pack(">IIBBBBB", width, height, depth, {1: 0, 3: 2, 4: 6}[channels], 0, 0, 0)
     return (
         b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", data) + chunk(b"IEND", b"")
     )
@@ -72,6 +82,13 @@ def words(lines):
 def resident_megabytes(pid):
     pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGESIZE") / 1e6
+
+
+def peak_megabytes(pid):
+    """The most that was resident since the last call."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
 def descriptors(pid):
