@@ -269,7 +269,8 @@ cnocrd.conf.5: man/cnocrd.conf.5.in man/generate.sh conf/cnocrd.conf Makefile
 		$(fill_in_paths) $@
 
 EXTRA_DIST += Dockerfile bench debian docs man models mypy.ini ruff.toml samples scripts \
-	tests/fuzz tests/interop tests/training $(srcdir)/training/*.*
+	tests/fuzz tests/interop tests/training $(srcdir)/training/*.* training/detector \
+	training/drawing training/recogniser
 # A whole folder comes with its namesake in the build tree, and with whatever was run in it.
 dist-hook:
 	find '$(distdir)' \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \

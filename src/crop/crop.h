@@ -10,7 +10,7 @@
 struct look {
     struct margins margins; /* to add */
     enum grey_rule grey;
-    bool extends; /* margins that the area has no room for are added in plain colour */
+    bool extends;  /* margins that the area has no room for are added in plain colour */
     bool reversed; /* for a model of dark text: the less likely of light and dark is the text */
 };
 

@@ -66,7 +66,8 @@ static bool is_featureless(const struct image *grey, int dx, int dy)
     /* Noise is everywhere, with steps of all sizes, and nothing stands out of it. */
     int steepest = histogram_peak(&t.steps, OUTLIERS);
     size_t level = t.steps.counts[0], small = histogram_count(&t.steps, 1, (steepest + 1) / 2);
-    if (steepest > STANDS_OUT * histogram_percentile(&t.steps, USUAL_STEP) || 2 * small < t.count - level)
+    if (steepest > STANDS_OUT * histogram_percentile(&t.steps, USUAL_STEP) ||
+        2 * small < t.count - level)
         return false;
     size_t i = 0;
     while (sharpest >= noise_bounds[i].bend)

@@ -47,9 +47,11 @@ static bool column_changes(const struct image *grey, int x, struct box rows, int
 static struct box follow_strokes(const struct image *grey, struct box box, int least)
 {
     const struct box ink = box;
-    while (box.x1 > MAX(ink.x1 - box_height(ink), 0) && column_changes(grey, box.x1 - 1, ink, least))
+    while (box.x1 > MAX(ink.x1 - box_height(ink), 0) &&
+           column_changes(grey, box.x1 - 1, ink, least))
         box.x1--;
-    while (box.x2 < MIN(ink.x2 + box_height(ink), grey->width) && column_changes(grey, box.x2, ink, least))
+    while (box.x2 < MIN(ink.x2 + box_height(ink), grey->width) &&
+           column_changes(grey, box.x2, ink, least))
         box.x2++;
     return box;
 }

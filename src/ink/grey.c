@@ -90,8 +90,9 @@ static void project(const struct image *picture, struct axis axis, const struct 
         const uint8_t *p = image_row(picture, y);
         uint8_t *restrict out = image_row(grey, y);
         for (int x = 0; x < width; x++, p += step)
-            out[x] = (p[0] * weights[0] + p[next] * weights[1] + p[2 * next] * weights[2] + offset) /
-                     WEIGHT_ONE;
+            out[x] =
+                (p[0] * weights[0] + p[next] * weights[1] + p[2 * next] * weights[2] + offset) /
+                WEIGHT_ONE;
     }
 }
 

@@ -55,7 +55,8 @@ static int detect(struct reader *reader, struct regions *out, struct error *e)
                     "finding the lines needs the model '" OCR_DEFAULT_DETECTOR "', which is not "
                     "installed; name another with 'detector', or use layout=line");
     reader_lap(reader, &reader->times.prepare);
-    int status = locate_runs(&reader->scene, detector, reader->runner, reader->request->stop, out, e);
+    int status =
+        locate_runs(&reader->scene, detector, reader->runner, reader->request->stop, out, e);
     reader_lap(reader, &reader->times.network);
     return status;
 }

@@ -112,7 +112,8 @@ static int read_as(struct reader *reader, const struct region *region, bool tigh
                     "a line is %zu columns wide at a height of %d; the limit is %zu "
                     "(max_columns), so read it in parts with 'area'",
                     width, spec.height, request->limits->max_columns);
-    const long columns = lround((double)width * spec.widen_percent * variation->width_percent / 1e4);
+    const long columns =
+        lround((double)width * spec.widen_percent * variation->width_percent / 1e4);
     out->columns = columns < request->model->min_columns ? 0 : (int)columns;
     int status = out->columns ? run_and_decode(reader, &spec, out, e) : 0;
     if (!request->options->preview)
@@ -145,9 +146,10 @@ static bool matches_a_choice(const struct ocr_request *request, const struct rea
     struct ocr_result trial = {0};
     struct error ignored;
     trial.text = reading_text(reading, labels, &trial.pool);
-    bool matches = !trial.text ||
-                   choices_match(&request->options->choices, labels, &evidence, &trial, &ignored) < 0 ||
-                   trial.match == OCR_MATCHED;
+    bool matches =
+        !trial.text ||
+        choices_match(&request->options->choices, labels, &evidence, &trial, &ignored) < 0 ||
+        trial.match == OCR_MATCHED;
     ocr_result_free(&trial);
     return matches;
 }

@@ -25,9 +25,9 @@ struct reading {
     int columns;      /* that the crop was scaled to; 0 if the network did not run */
     struct ctc_char *chars;
     int count;
-    float score, mean_score; /* of its characters; 0 if it has none */
-    int glyphs;              /* that the network saw, named or not */
-    bool forced;             /* into the pattern */
+    float score, mean_score;  /* of its characters; 0 if it has none */
+    int glyphs;               /* that the network saw, named or not */
+    bool forced;              /* into the pattern */
     struct evidence evidence; /* for `choices` and `find` */
     size_t row;
 };

@@ -71,11 +71,16 @@ static int add_line(struct ocr_result *result, const struct model *model,
 {
     const struct box box = reading->crop.box;
     struct ocr_line *line = &result->lines[result->line_count++];
-    *line = (struct ocr_line){
-        reading_text(reading, model->labels, &result->pool), reading->score,
-        box.x1, box.y1, box.x2, box.y2,
-        .chars = pool_alloc(&result->pool, reading->count, sizeof *line->chars),
-        .char_count = reading->count, .row = reading->row};
+    *line =
+        (struct ocr_line){reading_text(reading, model->labels, &result->pool),
+                          reading->score,
+                          box.x1,
+                          box.y1,
+                          box.x2,
+                          box.y2,
+                          .chars = pool_alloc(&result->pool, reading->count, sizeof *line->chars),
+                          .char_count = reading->count,
+                          .row = reading->row};
     if (!line->text || !line->chars)
         return fail_no_memory(e);
     for (int i = 0; i < reading->count; i++) {
@@ -85,7 +90,8 @@ static int add_line(struct ocr_result *result, const struct model *model,
         if (!line->chars[i].text)
             return fail_no_memory(e);
     }
-    place_chars(model, &reading->crop, reading->columns, reading->chars, reading->count, line->chars);
+    place_chars(model, &reading->crop, reading->columns, reading->chars, reading->count,
+                line->chars);
     place_corners(&reading->crop, line);
     return 0;
 }
@@ -161,7 +167,8 @@ static int join_runs(struct ocr_line *runs, size_t count, const char *gap, struc
     for (const struct ocr_line *run = runs; run < runs + count; run++) {
         if (run > runs && *gap) {
             const int left = MIN(row.chars[row.char_count - 1].x2, run->chars->x1);
-            row.chars[row.char_count++] = (struct ocr_char){gap, 1, left, MAX(run->chars->x1, left + 1)};
+            row.chars[row.char_count++] =
+                (struct ocr_char){gap, 1, left, MAX(run->chars->x1, left + 1)};
         }
         memcpy(row.chars + row.char_count, run->chars, run->char_count * sizeof *row.chars);
         row.char_count += run->char_count;
@@ -242,13 +249,14 @@ int transcript_make(const struct reader *reader, struct readings *readings,
     const struct ocr_request *request = reader->request;
     const bool by_runs = ocr_layout_of(request->options) == OCR_LAYOUT_SCREEN;
     const char *gap = by_runs || decoder_allows_space(&reader->decoder) ? " " : "";
-    if (add_lines(request, readings, result, e) < 0 || weigh_runs(request, readings, result, e) < 0 ||
-        (!by_runs && join_rows(result, gap, e) < 0))
+    if (add_lines(request, readings, result, e) < 0 ||
+        weigh_runs(request, readings, result, e) < 0 || (!by_runs && join_rows(result, gap, e) < 0))
         return -1;
     drop_low_scores(result, request->options->min_score);
     if (!(result->text = join_texts(result->lines, result->line_count, gap, &result->pool)))
         return fail_no_memory(e);
-    if (!by_runs && request->options->choices.count > 0 && match_whole(request, readings, result, e) < 0)
+    if (!by_runs && request->options->choices.count > 0 &&
+        match_whole(request, readings, result, e) < 0)
         return -1;
     number_rows(result);
     if (request->model->spec.in_screen_order)

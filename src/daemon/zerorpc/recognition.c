@@ -48,7 +48,8 @@ static int split_page(struct job *job, struct error *e)
          locate_as_upstream(&call->page, &lines, e) < 0 || start_batch(call, lines.count, e) < 0))
         status = -1;
     for (size_t i = 0; i < lines.count && status == 0; i++)
-        call->batch.items[i].picture = image_view(&call->page.surface, region_bounds(&lines.items[i]));
+        call->batch.items[i].picture =
+            image_view(&call->page.surface, region_bounds(&lines.items[i]));
     regions_free(&lines);
     image_free(&image);
     return status;
