@@ -7,6 +7,7 @@
 #include "cli/args.h"
 #include "cli/models.h"
 #include "model/catalog.h"
+#include "nn/exec/crew.h"
 #include "ocr/batch.h"
 #include "ocr/queue.h"
 #include "ocr/reply.h"
@@ -185,8 +186,9 @@ static int run_batch(struct read_command *r, size_t count, struct error *e)
     r->files = calloc(count, sizeof *r->files);
     int status = r->files ? batch_start(&r->batch, count, r->request.limits, e) : fail_no_memory(e);
     size_t workers = r->flags->workers ? r->flags->workers : MIN(cpus_usable(), MAX_WORKERS);
+    /* Those without a file of their own help with the others' text. */
     if (status == 0)
-        status = queue_run_alone(&r->batch.job, (int)MIN(workers, count), e);
+        status = queue_run_alone(&r->batch.job, (int)MIN(workers, count * CREW_MAX), e);
     batch_free(&r->batch);
     free(r->files);
 

@@ -3,6 +3,7 @@
 #include "image/resize.h"
 #include "ink/histogram.h"
 #include "locate/bands.h"
+#include "nn/exec/crew.h"
 #include "nn/exec/scan.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
     LEAST_SIDE = 4,            /* a thinner picture holds no text, and would be mostly padding */
     TALL_SIDE = 4096,
     MOST_PIECES = 1 << 14,
+    LEAST_PART = 320, /* columns for a thread; those at a part's edges are scanned twice */
 };
 #define SHRINKAGE 4
 /* In a level's own pixels: lower text is left to the level before. */
@@ -21,16 +23,20 @@ enum {
 #define SURE_COARSE 0.8F
 #define LEAST_PIECE 0.45F /* of a large run's height */
 
-/* What finds the runs. */
-struct scanner {
-    const struct model *detector;
-    struct runner *runner;
-    const struct stop *stop;
+/* The picture at one size, and what the network makes of it. */
+struct level {
+    struct image picture; /* as it is scanned; without pixels if it is too thin for that */
+    int margin;           /* cells, that were added at the top and the left */
+    struct band_map map;
 };
 
-struct level {
-    struct band_map map;
-    int margin; /* cells, that were added at the top and the left */
+/* An errand: ranges of the first level's columns, and then all the other levels as one part. */
+struct pyramid {
+    const struct image *surface;
+    const struct model *detector;
+    const struct stop *stop;
+    int parts; /* of the first level */
+    struct level levels[MOST_LEVELS];
 };
 
 static void take_tile(void *context, const struct scan_tile *tile)
@@ -78,10 +84,40 @@ static int padded_width_of(const struct image *picture)
     return MAX((int)round_up(picture->width, SIDE_UNIT), least);
 }
 
-static int scan_level(const struct image *picture, const struct scanner *scanner,
-                      struct level *level, struct error *e)
+/* The level may borrow the picture. Close it even if this fails. */
+static int level_open(struct level *level, const struct image *picture, struct error *e)
 {
-    const struct model_spec *spec = &scanner->detector->spec;
+    const int columns = (int)divide_up(picture->width, BAND_CELL);
+    const int rows = (int)divide_up(picture->height, BAND_CELL);
+    const int shorter = MIN(picture->width, picture->height);
+    if (shorter < LEAST_SIDE)
+        return 0;
+    if (image_new(&level->map.doubt, columns, rows, 1, e) < 0 ||
+        image_new(&level->map.height, columns, rows, 1, e) < 0)
+        return -1;
+    image_fill(&level->map.doubt, 255);
+    if (shorter < SMALL_SIDE && (size_t)picture->width * picture->height <= MOST_SURROUNDED) {
+        level->margin = SURROUND / BAND_CELL;
+        return surround(picture, &level->picture, e);
+    }
+    level->picture = image_view(picture, image_box(picture));
+    return 0;
+}
+
+static void level_close(struct level *level)
+{
+    image_free(&level->picture);
+    image_free(&level->map.doubt);
+    image_free(&level->map.height);
+}
+
+static int scan_level(const struct pyramid *pyramid, struct level *level, int part, int parts,
+                      struct runner *runner, struct error *e)
+{
+    const struct model_spec *spec = &pyramid->detector->spec;
+    const struct image *picture = &level->picture;
+    if (!picture->pixels)
+        return 0;
     struct scan scan = {
         .pixels = picture->pixels,
         .row_stride = (ptrdiff_t)picture->stride,
@@ -91,7 +127,9 @@ static int scan_level(const struct image *picture, const struct scanner *scanner
         .channels = spec_channel_count(spec),
         .padded_height = (int)round_up(picture->height, SIDE_UNIT),
         .padded_width = padded_width_of(picture),
-        .stop = scanner->stop,
+        .part = part,
+        .parts = parts,
+        .stop = pyramid->stop,
         .take = take_tile,
         .context = level,
     };
@@ -101,31 +139,35 @@ static int scan_level(const struct image *picture, const struct scanner *scanner
         scan.scale[c] = 1 / (255 * spec->std[c]);
         scan.shift[c] = -spec->mean[c] / spec->std[c];
     }
-    image_fill(&level->map.doubt, 255);
-    return runner_scan(scanner->runner, scanner->detector->network, &scan, e);
+    return runner_scan(runner, pyramid->detector->network, &scan, e);
 }
 
-static int find_runs(const struct image *picture, float scale, const struct scanner *scanner,
-                     struct buffer *runs, struct error *e)
+static int scan_coarse_levels(struct pyramid *pyramid, struct runner *runner, struct error *e)
 {
-    const int columns = (int)divide_up(picture->width, BAND_CELL);
-    const int rows = (int)divide_up(picture->height, BAND_CELL);
-    const int shorter = MIN(picture->width, picture->height);
-    if (shorter < LEAST_SIDE)
-        return 0;
-    const bool small =
-        shorter < SMALL_SIDE && (size_t)picture->width * picture->height <= MOST_SURROUNDED;
-    struct level level = {.margin = small ? SURROUND / BAND_CELL : 0};
-    struct image surrounded = {0};
-    int status = -1;
-    if ((!small || surround(picture, &surrounded, e) == 0) &&
-        image_new(&level.map.doubt, columns, rows, 1, e) == 0 &&
-        image_new(&level.map.height, columns, rows, 1, e) == 0 &&
-        scan_level(small ? &surrounded : picture, scanner, &level, e) == 0)
-        status = bands_to_runs(&level.map, scale, runs, e);
-    image_free(&surrounded);
-    image_free(&level.map.doubt);
-    image_free(&level.map.height);
+    struct image picture = image_view(pyramid->surface, image_box(pyramid->surface)), smaller;
+    int status = 0;
+    for (int i = 1; status == 0 && i < MOST_LEVELS; i++) {
+        struct level *level = &pyramid->levels[i];
+        if (picture.height < LOWEST_COARSE * SHRINKAGE ||
+            (status = image_shrink(&picture, SHRINKAGE, &smaller, e)) < 0)
+            break;
+        image_free(&picture);
+        picture = smaller;
+        status =
+            level_open(level, &picture, e) < 0 ? -1 : scan_level(pyramid, level, 0, 1, runner, e);
+        image_free(&level->picture);
+    }
+    image_free(&picture);
+    return status;
+}
+
+static int scan_part(void *context, size_t part, struct runner *runner, struct error *e)
+{
+    struct pyramid *pyramid = context;
+    int status = (int)part < pyramid->parts
+                     ? scan_level(pyramid, pyramid->levels, (int)part, pyramid->parts, runner, e)
+                     : scan_coarse_levels(pyramid, runner, e);
+    runner_trim(runner);
     return status;
 }
 
@@ -170,29 +212,35 @@ static size_t prefer_large(struct text_run *runs, size_t first, size_t count, fl
     return kept;
 }
 
-static int find_at_all_sizes(const struct image *surface, const struct scanner *scanner,
-                             struct buffer *runs, struct error *e)
+static int gather_runs(const struct pyramid *pyramid, struct buffer *runs, struct error *e)
 {
-    struct image picture = image_view(surface, image_box(surface));
-    int status = 0;
-    for (int level = 0, scale = 1; level < MOST_LEVELS; level++, scale *= SHRINKAGE) {
+    for (int i = 0, scale = 1; i < MOST_LEVELS; i++, scale *= SHRINKAGE) {
+        const struct band_map *map = &pyramid->levels[i].map;
         const size_t before = runs->size / sizeof(struct text_run);
-        if ((status = find_runs(&picture, (float)scale, scanner, runs, e)) < 0)
-            break;
+        if (map->doubt.pixels && bands_to_runs(map, (float)scale, runs, e) < 0)
+            return -1;
         const size_t count = runs->size / sizeof(struct text_run);
         if (count > MOST_PIECES)
             break;
-        if (level > 0)
+        if (i > 0)
             runs->size = sizeof(struct text_run) *
                          prefer_large((struct text_run *)runs->data, before, count, (float)scale);
-        struct image smaller;
-        if (picture.height < LOWEST_COARSE * SHRINKAGE ||
-            (status = image_shrink(&picture, SHRINKAGE, &smaller, e)) < 0)
-            break;
-        image_free(&picture);
-        picture = smaller;
     }
-    image_free(&picture);
+    return 0;
+}
+
+static int find_at_all_sizes(struct pyramid *pyramid, struct runner *runner, struct buffer *runs,
+                             struct error *e)
+{
+    const int hands = runner_hands(runner);
+    pyramid->parts = MAX(MIN(hands, pyramid->surface->width / LEAST_PART), 1);
+    const struct errand errand = {(size_t)pyramid->parts + 1, scan_part, pyramid};
+    int status = -1;
+    if (level_open(pyramid->levels, pyramid->surface, e) == 0 &&
+        runner_share(runner, &errand, e) == 0)
+        status = gather_runs(pyramid, runs, e);
+    for (int i = 0; i < MOST_LEVELS; i++)
+        level_close(&pyramid->levels[i]);
     return status;
 }
 
@@ -200,7 +248,8 @@ int pyramid_locate(const struct image *picture, const struct model *detector, st
                    const struct stop *stop, struct regions *out, struct error *e)
 {
     struct buffer found = {0};
-    int status = find_at_all_sizes(picture, &(struct scanner){detector, runner, stop}, &found, e);
+    struct pyramid pyramid = {picture, detector, .stop = stop};
+    int status = find_at_all_sizes(&pyramid, runner, &found, e);
     struct text_run *runs = (struct text_run *)found.data;
     size_t count = found.size / sizeof *runs;
     if (status == 0 && count > 0 && count <= MOST_PIECES)

@@ -65,13 +65,13 @@ static int expect_file(const struct model *model, const char *name, struct error
 }
 
 static int open_network(struct model *model, struct network_store *store, const char *source,
-                        bool is_checkpoint, struct error *e)
+                        bool is_checkpoint, enum model_kind kind, struct error *e)
 {
     const size_t stored = store->networks.size;
     model->source = pool_strdup(&model->pool, source);
     if (!model->source)
         return fail_no_memory(e);
-    model->shared = store_open(store, source, is_checkpoint, e);
+    model->shared = store_open(store, source, is_checkpoint, kind == KIND_RECOGNISER, e);
     if (!model->shared)
         return -1;
     model->network = model->shared->network;
@@ -120,7 +120,8 @@ static int open_folder(struct model *model, struct network_store *store, const c
     bool is_checkpoint =
         !given.network && !holds(folder, MODEL_FILE) && mxnet_folder_has_checkpoint(folder);
     const struct path file = path_join(folder, given.network ? given.network : MODEL_FILE);
-    if (open_network(model, store, is_checkpoint ? folder : file.text, is_checkpoint, e) < 0)
+    if (open_network(model, store, is_checkpoint ? folder : file.text, is_checkpoint, given.kind,
+                     e) < 0)
         return -1;
     set_defaults(model, given.channels == CHANNELS_UNSAID);
     return read_spec(folder, &model->spec, &model->pool, e);
@@ -135,7 +136,7 @@ static int open_loose(struct model *model, struct network_store *store, const ch
     model->folder = before ? pool_strndup(&model->pool, path, MAX(before - 1, 1)) : ".";
     if (!model->name || !model->folder)
         return fail_no_memory(e);
-    if (open_network(model, store, path, false, e) < 0)
+    if (open_network(model, store, path, false, KIND_RECOGNISER, e) < 0)
         return -1;
     set_defaults(model, true);
     return 0;

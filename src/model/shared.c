@@ -28,7 +28,7 @@ static int load(struct shared_network *shared, const char *path, bool is_checkpo
 }
 
 struct shared_network *store_open(struct network_store *store, const char *path, bool is_checkpoint,
-                                  struct error *e)
+                                  bool is_recogniser, struct error *e)
 {
     char real[PATH_MAX];
     const char *key = file_resolve(path, real) ? real : path;
@@ -41,8 +41,10 @@ struct shared_network *store_open(struct network_store *store, const char *path,
         atomic_init(&shared->references, 1);
         shared->path = strdup(key);
     }
-    int status = shared && shared->path ? load(shared, path, is_checkpoint, store->options, e)
-                                        : fail_no_memory(e);
+    struct network_options options = *store->options;
+    options.keep_floats = is_recogniser;
+    int status =
+        shared && shared->path ? load(shared, path, is_checkpoint, &options, e) : fail_no_memory(e);
     if (status == 0) {
         buffer_append(&store->networks, &shared, sizeof(struct shared_network *));
         if (!store->networks.failed)

@@ -27,9 +27,9 @@ struct network_store {
 };
 
 /* Loads an ONNX file, or a folder's MXNet checkpoint, unless the store has it. The result is
- * retained. Errors name the file. */
+ * retained. Errors name the file. A recogniser keeps its floats, for `compat`. */
 struct shared_network *store_open(struct network_store *store, const char *path, bool is_checkpoint,
-                                  struct error *e);
+                                  bool is_recogniser, struct error *e);
 /* The networks live on in their models. */
 void store_free(struct network_store *store);
 

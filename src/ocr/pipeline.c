@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "locate/locators.h"
+#include "nn/exec/crew.h"
 #include "ocr/turning.h"
 
 /* In pixels. A lower area is tried as one line before the detector is asked: that is faster, and
@@ -88,29 +89,67 @@ static bool is_text(const struct reader *reader, const struct reading *reading)
             reading->glyphs >= SEVERAL_GLYPHS);
 }
 
+/* Leaves `out` empty if the run holds no text. */
+static int read_run(struct reader *reader, const struct regions *runs, size_t index,
+                    struct reading *out, struct error *e)
+{
+    const struct ocr_request *request = reader->request;
+    struct region *region = &runs->items[index];
+    if (stop_check(request->stop, e) < 0 || turning_read(reader, region, runs->tight, out, e) < 0)
+        return -1;
+    /* Choices are weighed later, and another look at one run could undo their match. */
+    bool worth_review = (is_text(reader, out) || request->model->spec.dark_on_white) &&
+                        request->options->choices.count == 0;
+    if (worth_review && reading_review(reader, region, runs->tight, out, e) < 0)
+        return -1;
+    out->row = runs->rows[index];
+    if (!is_text(reader, out))
+        reading_free(out);
+    return 0;
+}
+
+/* The runs of a picture, as an errand with a part for each. */
+struct shared_runs {
+    const struct reader *owner;
+    const struct regions *runs;
+    struct reading *readings;
+    struct ocr_times *times;
+};
+
+static int read_shared_run(void *context, size_t part, struct runner *runner, struct error *e)
+{
+    const struct shared_runs *shared = context;
+    struct reader reader = reader_for_thread(shared->owner, runner);
+    int status = read_run(&reader, shared->runs, part, &shared->readings[part], e);
+    shared->times[part] = reader.times;
+    if (runner != shared->owner->runner)
+        runner_trim(runner);
+    return status;
+}
+
 static int read_runs(struct reader *reader, const struct regions *runs, struct readings *out,
                      struct error *e)
 {
-    const struct ocr_request *request = reader->request;
     out->rows = regions_row_count(runs);
     if (make_room(out, runs->count, e) < 0)
         return -1;
+    struct shared_runs shared = {reader, runs, out->items,
+                                 calloc(runs->count + 1, sizeof *shared.times)};
+    if (!shared.times)
+        return fail_no_memory(e);
+    int status =
+        runner_share(reader->runner, &(struct errand){runs->count, read_shared_run, &shared}, e);
+    reader_lap_shared(reader, shared.times, runs->count);
+    free(shared.times);
     for (size_t i = 0; i < runs->count; i++) {
-        struct reading *reading = &out->items[out->count++];
-        if (stop_check(request->stop, e) < 0)
-            return -1;
-        if (turning_read(reader, &runs->items[i], runs->tight, reading, e) < 0)
-            return -1;
-        /* Choices are weighed later, and another look at one run could undo their match. */
-        bool worth_review = (is_text(reader, reading) || request->model->spec.dark_on_white) &&
-                            request->options->choices.count == 0;
-        if (worth_review && reading_review(reader, &runs->items[i], runs->tight, reading, e) < 0)
-            return -1;
-        reading->row = runs->rows[i];
-        if (!is_text(reader, reading))
-            reading_free(&out->items[--out->count]);
+        struct reading reading = out->items[i];
+        out->items[i] = (struct reading){0};
+        if (reading.count > 0)
+            out->items[out->count++] = reading;
+        else
+            reading_free(&reading);
     }
-    return 0;
+    return status;
 }
 
 static int read_detected(struct reader *reader, struct readings *out, struct error *e)

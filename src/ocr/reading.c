@@ -43,6 +43,27 @@ void reader_lap(struct reader *reader, double *stage)
     reader->lap_start = now;
 }
 
+struct reader reader_for_thread(const struct reader *owner, struct runner *runner)
+{
+    return (struct reader){owner->request, runner, owner->decoder, owner->scene,
+                           .lap_start = clock_seconds()};
+}
+
+void reader_lap_shared(struct reader *reader, const struct ocr_times *spent, size_t count)
+{
+    double lap = 0, prepare = 0, network = 0, search = 0;
+    reader_lap(reader, &lap);
+    for (size_t i = 0; i < count; i++) {
+        prepare += spent[i].prepare;
+        network += spent[i].network;
+        search += spent[i].search;
+    }
+    const double all = prepare + network + search, scale = all > 0 ? lap / all : 0;
+    reader->times.prepare += prepare * scale;
+    reader->times.network += network * scale;
+    reader->times.search += search * scale;
+}
+
 static void sum_up(struct reading *reading)
 {
     float least = 1, sum = 0;
@@ -82,6 +103,7 @@ static int run_and_decode(struct reader *reader, const struct model_spec *spec, 
     crop_to_tensor(&out->crop, spec, out->columns, input);
     reader_lap(reader, &reader->times.prepare);
     struct frames frames;
+    runner_keep_to_floats(reader->runner, reader->request->options->compat);
     int status = model_run(reader->request->model, reader->runner, input, out->columns, &frames, e);
     reader_lap(reader, &reader->times.network);
     if (status == 0)

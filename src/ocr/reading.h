@@ -34,6 +34,10 @@ struct reading {
 
 /* Adds the time since the last lap to a stage. */
 void reader_lap(struct reader *reader, double *stage);
+/* For reading some of the regions on another thread. It borrows all else, and has no time yet. */
+struct reader reader_for_thread(const struct reader *owner, struct runner *runner);
+/* Divides the time since the last lap between the stages, as such readers spent theirs. */
+void reader_lap_shared(struct reader *reader, const struct ocr_times *spent, size_t count);
 
 /* A `tight` region gets the model's margins. Free the reading even if it fails. */
 int reading_make(struct reader *reader, const struct region *region, bool tight,
