@@ -65,3 +65,11 @@ teardown_file() {
         --detector detector --min-score 0.1 --find potion --pattern "$pattern" "$image"
     [[ $(jq -c 'del(.file)' <<<"$output") == "$wanted" ]]
 }
+
+@test "the answer is the same however many workers share the screen" {
+    run -0 "$CNOCRD" read -m en --layout screen --format json --workers 1 "$SAMPLES/screen.png"
+    local alone=$output
+    [[ $alone == *'Healing potion'* ]]
+    run -0 "$CNOCRD" read -m en --layout screen --format json --workers 3 "$SAMPLES/screen.png"
+    [[ $output == "$alone" ]]
+}
