@@ -53,7 +53,7 @@ class Graph:
         )
 
     def conv(self, x: str, layer: Conv) -> str:
-        geometry = {"strides": [layer.stride] * 2, "pads": [layer.padding] * 4}
+        geometry: dict[str, Any] = {"strides": [layer.stride] * 2, "pads": [layer.padding] * 4}
         return self.node("Relu", self.node("Conv", x, *self.parameters(layer), **geometry))
 
     def centred(self, x: str, channels: int) -> str:

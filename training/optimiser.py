@@ -16,7 +16,7 @@ NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 def _orthogonalise(matrix: Tensor, dtype: torch.dtype) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonalise(matrix.T, dtype).T
-    x = (matrix / (matrix.norm() + 1e-12)).to(dtype)
+    x: Tensor = (matrix / (matrix.norm() + 1e-12)).to(dtype)
     a, b, c = NEWTON_SCHULZ
     for _ in range(5):
         gram = x @ x.T

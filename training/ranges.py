@@ -1,6 +1,7 @@
 """The ranges that let the daemon run a network's convolutions in 8 bits."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import onnx
@@ -25,7 +26,7 @@ def _best_range(numbers: NDArray[np.float32], low: float, high: float) -> tuple[
     return share * low, share * high
 
 
-def add_ranges(model: onnx.ModelProto, samples: Iterable[NDArray[np.float32]]) -> None:
+def add_ranges(model: onnx.ModelProto, samples: Iterable[NDArray[np.floating[Any]]]) -> None:
     """Notes in the metadata how large each convolution's input gets on these inputs."""
     names = list(
         dict.fromkeys(node.input[0] for node in model.graph.node if node.op_type == "Conv")

@@ -54,5 +54,6 @@ class Detector(nn.Module):
             x = graph.conv(graph.node("Add", finer, doubled), up)
         x = graph.node("Conv", x, *graph.parameters(self.head))
         graph.node("DepthToSpace", x, output="bands", blocksize=2, mode="CRD")
-        ends = {"rgb": ["N", 3, "H", "W"], "bands": ["N", 2, "rows", "columns"]}
-        return graph.model(ends, metadata)
+        return graph.model(
+            {"rgb": ["N", 3, "H", "W"], "bands": ["N", 2, "rows", "columns"]}, metadata
+        )

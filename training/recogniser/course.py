@@ -80,7 +80,7 @@ class LineCourse:
             logits = self.network.head(features).float()
             loss = loss + 0.3 * alphabet_loss(logits, batch["allowed"], batch)
         # By the frame: counted by the character, batches of short lines would weigh the most.
-        return 5 * loss / (features.shape[0] * features.shape[1])
+        return 5 * loss / int(features.shape[0] * features.shape[1])
 
     def export(self, directory: Path) -> None:
         """Writes directory/NAME for each model. Several share one more folder, with the network."""

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from ..drawing.damage import damage
 from ..drawing.dice import Dice
 from ..drawing.lines import HEIGHT, Line, fit
-from ..drawing.typeset import Bytes
+from ..drawing.typeset import Bytes, Plane
 from ..errors import TrainingError
 from .network import FRAME_WIDTH
 
@@ -58,7 +58,7 @@ def _load(path: Path) -> Bytes:
 
 def _fits(line: Line) -> bool:
     repeats = sum(a == b for a, b in zip(line.text, line.text[1:], strict=False))
-    return (len(line.text) + repeats) * FRAME_WIDTH <= line.grey.shape[1]
+    return (len(line.text) + repeats) * FRAME_WIDTH <= int(line.grey.shape[1])
 
 
 def read_crops(folder: Path) -> list[Crop]:
@@ -108,7 +108,7 @@ def varied(crops: list[Crop], dice: Dice) -> Line:
     grey = _reframed(crop.grey, dice)
     scale = min(dice.uniform(1, 1.5), 2 * HEIGHT / len(grey))
     size = max(2, round(grey.shape[1] * scale)), max(2, round(len(grey) * scale))
-    canvas = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.float32)
+    canvas: Plane = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.float32)
     canvas = 255 * (canvas / 255) ** np.float32(dice.spread(0.7, 1.4))
     canvas = 255 - canvas if dice.chance(0.3) else canvas
     pixels = damage(canvas[..., None], len(grey) // 2, dice)

@@ -56,7 +56,7 @@ def ctc(
     distinct = distinct + bonus * (own == BLANK)
     share = distinct.logsumexp(2, keepdim=True)
     loss = functional.ctc_loss(
-        distinct - share, first[:, 1:], [frames] * count, lengths.tolist(), reduction="sum"
+        distinct - share, first[:, 1:], torch.full((count,), frames), lengths, reduction="sum"
     )
     return loss - share.sum() + bonus * (frames * count - lengths.sum()), log_p[:, :, 1:]
 

@@ -67,7 +67,7 @@ class Recogniser(nn.Module):
         return functional.linear(joined, self.mix.weight, self.mix.bias)
 
     def _halve(self, x: Tensor) -> Tensor:
-        pairs = x.permute(0, 2, 3, 1).unflatten(1, (-1, 2)).transpose(2, 3).flatten(3)
+        pairs = torch.unflatten(x.permute(0, 2, 3, 1), 1, (-1, 2)).transpose(2, 3).flatten(3)
         weight = self.halve.weight.permute(0, 2, 3, 1).flatten(1)
         return functional.linear(pairs, weight, self.halve.bias).relu().permute(0, 3, 1, 2)
 
@@ -90,9 +90,10 @@ class Recogniser(nn.Module):
         state, states = inputs.new_zeros(2, columns.shape[1], units), []
         with torch.autocast(columns.device.type, enabled=False):
             for gates, new in zip(
-                *(part.unbind() for part in inputs.split(2 * units, 3)), strict=True
+                *(part.unbind() for part in torch.split(inputs, 2 * units, 3)), strict=True
             ):
-                recalled_gates, recalled = torch.baddbmm(bias, state, weight).split(2 * units, 2)
+                memories = torch.baddbmm(bias, state, weight)
+                recalled_gates, recalled = torch.split(memories, 2 * units, 2)
                 update, reset = (gates + recalled_gates).sigmoid().chunk(2, 2)
                 state = torch.lerp(torch.addcmul(new, reset, recalled).tanh(), state, update)
                 states.append(state)
