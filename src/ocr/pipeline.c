@@ -108,6 +108,9 @@ static int read_run(struct reader *reader, const struct regions *runs, size_t in
     return 0;
 }
 
+/* With more runs, all the second looks would cost most of a picture's time. */
+enum { FEW_RUNS = 8 };
+
 /* The runs of a picture, as an errand with a part for each. */
 struct shared_runs {
     const struct reader *owner;
@@ -120,6 +123,7 @@ static int read_shared_run(void *context, size_t part, struct runner *runner, st
 {
     const struct shared_runs *shared = context;
     struct reader reader = reader_for_thread(shared->owner, runner);
+    reader.has_many_runs = shared->runs->count > FEW_RUNS;
     int status = read_run(&reader, shared->runs, part, &shared->readings[part], e);
     shared->times[part] = reader.times;
     if (runner != shared->owner->runner)

@@ -236,6 +236,8 @@ static bool is_of_use(const struct reader *reader, const struct variation *varia
                       const struct crop *first)
 {
     const struct look *look = &variation->look;
+    if (reader->has_many_runs && variation->use == FOR_RAW && !look->margins.ink_percent)
+        return false;
     if (reader->request->model->spec.dark_on_white != (variation->use == FOR_INK))
         return false;
     if (look->reversed || look->grey != GREY_CONTRAST)

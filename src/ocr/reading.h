@@ -17,6 +17,7 @@ struct reader {
     struct scene scene;
     struct ocr_times times;
     double lap_start;
+    bool has_many_runs; /* then only the look that mends most is worth its time */
 };
 
 /* Start from {0}, which is a reading of nothing. */
