@@ -31,16 +31,9 @@ libbase_a_SOURCES = \
 	src/base/pool.c src/base/pool.h \
 	src/base/stop.h \
 	src/base/text_list.c src/base/text_list.h \
-	src/base/utf8.c src/base/utf8.h \
-	src/sys/cgroup.c src/sys/cgroup.h \
-	src/sys/clock.c src/sys/clock.h \
-	src/sys/cpus.c src/sys/cpus.h \
-	src/sys/file.c src/sys/file.h \
-	src/sys/heap.c src/sys/heap.h \
-	src/sys/pages.c src/sys/pages.h \
-	src/sys/process.c src/sys/process.h \
-	src/sys/thread.c src/sys/thread.h
+	src/base/utf8.c src/base/utf8.h
 
+include src/sys/local.mk
 include src/nn/local.mk
 
 if CORE
@@ -181,7 +174,14 @@ libdaemon_a_SOURCES = \
 	src/daemon/service/settings.c src/daemon/service/settings.h \
 	src/daemon/service/setup.c src/daemon/service/setup.h \
 	src/daemon/service/signals.c src/daemon/service/signals.h \
-	src/daemon/service/systemd.c src/daemon/service/systemd.h \
+	src/daemon/service/systemd.h \
+	src/cli/args.c src/cli/args.h \
+	$(PROGRAM_SYS_SOURCES)
+if WINDOWS
+libdaemon_a_SOURCES += src/daemon/service/no_systemd.c src/daemon/zerorpc/no_router.c
+else
+libdaemon_a_SOURCES += \
+	src/daemon/service/systemd.c \
 	src/daemon/zerorpc/alphabets.c src/daemon/zerorpc/alphabets.h \
 	src/daemon/zerorpc/endpoint.c src/daemon/zerorpc/endpoint.h \
 	src/daemon/zerorpc/event.c src/daemon/zerorpc/event.h \
@@ -189,8 +189,8 @@ libdaemon_a_SOURCES = \
 	src/daemon/zerorpc/pickle.c src/daemon/zerorpc/pickle.h \
 	src/daemon/zerorpc/recognition.c src/daemon/zerorpc/recognition.h \
 	src/daemon/zerorpc/router.c src/daemon/zerorpc/router.h \
-	src/daemon/zerorpc/rpc_call.c src/daemon/zerorpc/rpc_call.h \
-	src/cli/args.c src/cli/args.h
+	src/daemon/zerorpc/rpc_call.c src/daemon/zerorpc/rpc_call.h
+endif
 
 # Files that are built into the program.
 EXTRA_DIST += src/daemon/http/openapi.json src/daemon/http/page.html
@@ -256,7 +256,9 @@ install-data-local:
 uninstall-local: uninstall-config
 	for page in $(manual_pages); do rm -f '$(DESTDIR)$(docdir)'/$$page; done
 
+if !WINDOWS
 man_MANS = cnocrd.1 cnocrd.conf.5
+endif
 CLEANFILES += $(man_MANS)
 fill_in_paths = $(SED) -i -e 's|[@]VERSION@|$(VERSION)|' -e 's|[@]sysconfdir@|$(sysconfdir)|' \
 	-e 's|[@]pkgdatadir@|$(pkgdatadir)|' -e 's|[@]docdir@|$(docdir)|'

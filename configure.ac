@@ -25,6 +25,9 @@ AS_IF([test "$enable_program" = no], [enable_daemon=no])
 AM_CONDITIONAL([CORE], [test "$enable_program" != no])
 AM_CONDITIONAL([PROGRAM], [test "$enable_daemon" != no])
 
+AC_CHECK_DECL([_WIN32], [windows=yes], [windows=no])
+AM_CONDITIONAL([WINDOWS], [test $windows = yes])
+
 AC_SEARCH_LIBS([expf], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_MSG_CHECKING([whether 64-bit atomics need libatomic, as on ARMv6])
@@ -38,8 +41,10 @@ AS_IF([test "$enable_program" != no], [
     AC_CHECK_HEADER([stb/stb_image.h], [], [AC_MSG_ERROR([stb_image is missing (libstb-dev)])])
 ])
 AS_IF([test "$enable_daemon" != no], [
-    PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75 inih libzmq])
-    PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
+    AS_IF([test $windows = yes], [PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75])], [
+        PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75 inih libzmq])
+        PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
+    ])
 ])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check will need cmocka])])
 

@@ -2,8 +2,12 @@
 
 #include <stddef.h>
 
+#ifndef PRINTF_DIALECT
+#define PRINTF_DIALECT printf
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define PRINTF_LIKE(text, first) __attribute__((format(PRINTF_DIALECT, text, first)))
 
 #undef MIN
 #undef MAX

@@ -107,10 +107,8 @@ static int convert(const char *folder, const struct convert_flags *flags, struct
     int status = onnx_write(graph, &onnx, e);
     graph_free(graph);
 
-    char beside[PATH_MAX + sizeof "/model.onnx"];
-    bool has_slash = folder[strlen(folder) - 1] == '/';
-    snprintf(beside, sizeof beside, "%s%smodel.onnx", folder, has_slash ? "" : "/");
-    const char *path = flags->output ? flags->output : beside;
+    const struct path beside = path_join(folder, "model.onnx");
+    const char *path = flags->output ? flags->output : beside.text;
     if (status < 0 || try_model(&onnx, &flags->network, e) < 0 || file_write(path, &onnx, e) < 0)
         status = -1;
     else

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "cli/command.h"
+#include "sys/program.h"
 
 extern const struct command command_serve, command_read, command_models, command_run,
     command_convert, command_export_c, command_export_numpy, command_bench;
@@ -51,6 +52,7 @@ static int dispatch(int argc, char **argv, struct error *e)
 
 int main(int argc, char **argv)
 {
+    argv = program_start(&argc, argv);
     if (argc < 2) {
         print_help(stderr);
         return error_exit_status(ERR_BAD_OPTION);

@@ -8,6 +8,7 @@
 #include "cli/args.h"
 #include "model/catalog.h"
 #include "sys/process.h"
+#include "sys/program.h"
 
 const struct option_spec models_flag[] = {
     {.name = "models",
@@ -20,7 +21,7 @@ const struct option_spec models_flag[] = {
 int models_from_environment(struct text_list *folders, struct pool *pool, struct error *e)
 {
     struct option_target target = {.table = models_flag, .values = folders, .pool = pool};
-    const char *rest = folders->count ? NULL : getenv("CNOCRD_MODELS");
+    const char *rest = folders->count ? NULL : program_variable("CNOCRD_MODELS");
     while (rest && *rest) {
         size_t length = strcspn(rest, PATH_LIST_SEPARATOR);
         if (option_set(&target, "models", rest, length, e) < 0)

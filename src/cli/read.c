@@ -16,6 +16,7 @@
 #include "sys/cpus.h"
 #include "sys/file.h"
 #include "sys/process.h"
+#include "sys/program.h"
 #include "sys/thread.h"
 
 #define FILE_MAX_BYTES (512 * MIB)
@@ -240,7 +241,7 @@ static int read_files(struct read_command *r, int count, const struct text_list 
 {
     const char *name = r->request.options->model;
     if (!name)
-        name = getenv("CNOCRD_DEFAULT_MODEL");
+        name = program_variable("CNOCRD_DEFAULT_MODEL");
     if (r->flags->draw && count > 1)
         return fail(e, ERR_BAD_OPTION, "--draw writes one picture, but there are %d files", count);
     if (check_stdin(r->paths, count, e) < 0 || print_warnings(r->request.options, e) < 0)

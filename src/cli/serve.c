@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/utf8.h"
@@ -14,6 +13,7 @@
 #include "sys/clock.h"
 #include "sys/file.h"
 #include "sys/heap.h"
+#include "sys/program.h"
 
 #define DEFAULT_CONFIG SYSCONFDIR "/cnocrd.conf"
 
@@ -63,7 +63,7 @@ static int parse_flags(const struct daemon *d, struct settings *settings, struct
 
 static const char *config_path(const struct serve_flags *flags)
 {
-    const char *variable = getenv("CNOCRD_CONFIG");
+    const char *variable = program_variable("CNOCRD_CONFIG");
     if (flags->config || (variable && *variable))
         return flags->config ? flags->config : variable;
     return access(DEFAULT_CONFIG, F_OK) == 0 ? DEFAULT_CONFIG : NULL;
@@ -213,20 +213,11 @@ static void attend(struct daemon *d)
     }
 }
 
-static void allow_all_descriptors(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 /* Takes the settings. The sockets come first: a taken port fails at once, and early clients wait
  * rather than being refused. */
 static int start(struct daemon *d, struct settings *settings, struct error *e)
 {
-    allow_all_descriptors();
+    sockets_prepare();
     print_fixed(settings, &d->fixed);
     if (listeners_open(&d->listeners, settings, e) < 0) {
         settings_free(settings);

@@ -14,9 +14,13 @@ libpublic_a_SOURCES = \
 	src/library/reader.c \
 	src/library/strided.c src/library/strided.h
 
+if WINDOWS
+SHARED_LIBRARY = cnocrd.dll
+else
 # The number changes only when a program built against the old header would break.
 SHARED_LIBRARY = libcnocrd.so.0
 SHARED_LIBRARY_FLAGS = -Wl,-soname,$(SHARED_LIBRARY)
+endif
 CLEANFILES += $(SHARED_LIBRARY)
 all-local: $(SHARED_LIBRARY)
 

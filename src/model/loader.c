@@ -93,7 +93,7 @@ static void set_defaults(struct model *model, bool by_family)
 static int name_after_folder(struct model *model, const char *folder, struct error *e)
 {
     size_t length = strlen(folder);
-    while (length > 1 && folder[length - 1] == '/')
+    while (length > 1 && path_is_separator(folder[length - 1]))
         length--;
     model->folder = pool_strndup(&model->pool, folder, length);
     if (!model->folder)

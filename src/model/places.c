@@ -127,12 +127,14 @@ static bool go_up(char *path)
 }
 
 /* The models that came with this very program: those of the source tree that it was built in, or
- * of the prefix that it was moved or unpacked to. */
+ * of the prefix that it was moved to, or of the zip that it was unpacked from. */
 static struct path own_models(void)
 {
     char folder[PATH_MAX];
     bool known = process_path(folder);
     for (int depth = 0; known && depth <= BUILD_DEPTH && go_up(folder); depth++) {
+        if (depth == 0 && holds(folder, "models/" SHARED_FOLDER))
+            return path_join(folder, "models");
         if (depth == 1 && holds(folder, "share/" PACKAGE_NAME "/models"))
             return path_join(folder, "share/" PACKAGE_NAME "/models");
         if (holds(folder, "configure.ac") && holds(folder, "src/cli/main.c"))

@@ -1,14 +1,14 @@
 #include "sys/file.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "sys/native.h"
 
 static int fail_errno(struct error *e)
 {
@@ -36,7 +36,7 @@ static int read_all(int fd, size_t max_bytes, struct buffer *out, struct error *
 int file_read(const char *path, size_t max_bytes, struct buffer *out, struct error *e)
 {
     *out = (struct buffer){0};
-    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = strcmp(path, "-") == 0 ? native_open_input() : native_open(path);
     int status = fd < 0 ? fail_errno(e) : read_all(fd, max_bytes, out, e);
     if (fd >= 0)
         close(fd);
@@ -48,11 +48,11 @@ int file_read(const char *path, size_t max_bytes, struct buffer *out, struct err
 
 static int write_new(const char *path, const struct buffer *content, struct error *e)
 {
-    FILE *file = fopen(path, "wbxe");
+    FILE *file = native_create(path);
     if (!file)
         return fail_errno(e);
     bool written = (content->size == 0 || fwrite(content->data, content->size, 1, file) == 1) &&
-                   fflush(file) == 0 && fsync(fileno(file)) == 0;
+                   fflush(file) == 0 && native_sync(file) == 0;
     int status = written ? 0 : fail_errno(e);
     fclose(file);
     return status;
@@ -65,11 +65,11 @@ int file_write(const char *path, const struct buffer *content, struct error *e)
         return fail(e, ERR_NO_MEMORY, "%s: out of memory", path);
     snprintf(draft, sizeof draft, "%s.%ld.tmp", path, (long)getpid());
     int status = write_new(draft, content, e);
-    if (status == 0 && rename(draft, path) < 0)
+    if (status == 0 && native_rename(draft, path) < 0)
         status = fail_errno(e);
     if (status == 0)
         return 0;
-    unlink(draft);
+    native_remove(draft);
     return fail_in(e, "%s", path);
 }
 
@@ -80,10 +80,10 @@ int file_make_folder(const char *path, struct error *e)
     if (length == 0 || length >= sizeof part)
         return fail(e, ERR_SYSTEM, "'%s' is no name for a folder", path);
     for (size_t end = 1; end <= length; end++) {
-        if (end < length && path[end] != '/')
+        if (end < length && !path_is_separator(path[end]))
             continue;
         snprintf(part, sizeof part, "%.*s", (int)end, path);
-        if (mkdir(part, 0777) < 0 && errno != EEXIST)
+        if (native_make_folder(part) < 0 && errno != EEXIST)
             return fail(e, ERR_SYSTEM, "%s: %s", part, strerror(errno));
     }
     return 0;
@@ -97,44 +97,36 @@ static int compare_names(const void *a, const void *b)
 int file_list_folder(const char *path, struct text_list *names, struct pool *pool, struct error *e)
 {
     *names = (struct text_list){0};
-    DIR *folder = opendir(path);
-    if (!folder)
-        return fail(e, ERR_SYSTEM, "%s: %s", path, strerror(errno));
-    bool added = true;
-    for (const struct dirent *entry; added && (entry = readdir(folder));)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            added = text_list_add(names, entry->d_name, pool);
-    closedir(folder);
-    names->count = added ? names->count : 0;
-    if (names->count > 0)
-        qsort(names->items, names->count, sizeof *names->items, compare_names);
-    return added ? 0 : fail_no_memory(e);
-}
-
-bool file_exists(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0;
-}
-
-bool file_resolve(const char *path, char out[PATH_MAX])
-{
-    return realpath(path, out);
+    struct text_list all = {0};
+    if (native_list_folder(path, &all, pool) < 0)
+        return errno == ENOMEM ? fail_no_memory(e)
+                               : fail(e, ERR_SYSTEM, "%s: %s", path, strerror(errno));
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (strcmp(all.items[i], ".") != 0 && strcmp(all.items[i], "..") != 0)
+            all.items[count++] = all.items[i];
+    if (count > 0)
+        qsort(all.items, count, sizeof *all.items, compare_names);
+    *names = all;
+    names->count = count;
+    return 0;
 }
 
 struct path path_join(const char *folder, const char *name)
 {
     struct path path;
     size_t length = strlen(folder);
-    const char *slash = length > 0 && folder[length - 1] == '/' ? "" : "/";
+    const char *slash = length > 0 && path_is_separator(folder[length - 1]) ? "" : "/";
     snprintf(path.text, sizeof path.text, "%s%s%s", folder, slash, name);
     return path;
 }
 
 const char *path_last_part(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *part = path + strlen(path);
+    while (part > path && !path_is_separator(part[-1]))
+        part--;
+    return part;
 }
 
 bool path_has_suffix(const char *path, const char *suffix)

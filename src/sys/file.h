@@ -21,6 +21,15 @@ bool file_exists(const char *path);
 /* The absolute path, without links. */
 bool file_resolve(const char *path, char out[PATH_MAX]);
 
+static inline bool path_is_separator(char c)
+{
+#ifdef _WIN32
+    return c == '/' || c == '\\';
+#else
+    return c == '/';
+#endif
+}
+
 /* For a call's argument: path_join(folder, name).text. One that is too long stays so. */
 struct path {
     char text[PATH_MAX + 1];

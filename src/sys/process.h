@@ -6,7 +6,11 @@
 #include <stdio.h>
 
 /* Between the folders in a variable such as CNOCRD_MODELS. */
+#ifdef _WIN32
+#define PATH_LIST_SEPARATOR ";"
+#else
 #define PATH_LIST_SEPARATOR ":"
+#endif
 
 /* The absolute path of the file that holds this code: the program, or libcnocrd. */
 bool process_path(char out[PATH_MAX]);

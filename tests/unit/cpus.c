@@ -11,8 +11,8 @@
 #include <cmocka.h>
 #undef fail
 
-#include "sys/cgroup.h"
 #include "sys/file.h"
+#include "sys/linux/cgroup.h"
 
 static char mount[] = "/tmp/cnocrd-cgroups-XXXXXX";
 

@@ -1,13 +1,8 @@
 #include "daemon/http/connections.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <microhttpd.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "daemon/http/routes.h"
 #include "sys/clock.h"
@@ -54,11 +49,11 @@ void connection_enter(struct connections *all, struct connection *c, enum phase 
         service_abandon(all->service, c->job);
 }
 
-static struct connection *add(struct connections *all, int fd, enum phase phase, uint32_t events)
+static struct connection *add(struct connections *all, int fd, enum phase phase,
+                              enum poller_watch watch)
 {
     struct connection *c = calloc(1, sizeof *c);
-    struct epoll_event event = {.events = events, .data.ptr = c};
-    if (!c || epoll_ctl(all->epoll, EPOLL_CTL_ADD, fd, &event) < 0) {
+    if (!c || poller_add(all->poller, fd, watch, c) < 0) {
         free(c);
         return NULL;
     }
@@ -75,14 +70,14 @@ static struct connection *add(struct connections *all, int fd, enum phase phase,
 struct connection *connection_add(struct connections *all, int fd)
 {
     all->arriving -= all->arriving > 0;
-    return add(all, fd, PHASE_RECEIVING, EPOLLRDHUP | EPOLLET);
+    return add(all, fd, PHASE_RECEIVING, WATCH_END);
 }
 
 void connection_remove(struct connections *all, struct connection *c)
 {
-    epoll_ctl(all->epoll, EPOLL_CTL_DEL, c->fd, NULL);
+    poller_remove(all->poller, c->fd);
     if (c->phase == PHASE_LINGERING)
-        close(c->fd);
+        socket_close(c->fd);
     buffer_free(&c->query);
     all->in_phase[c->phase]--;
     if (c == all->first)
@@ -105,7 +100,7 @@ static void send_last_response(int fd, const struct response *r)
     buffer_puts(&out, "\r\n");
     buffer_append(&out, r->body.data, r->body.size);
     if (!out.failed)
-        send(fd, out.data, out.size, MSG_NOSIGNAL | MSG_DONTWAIT);
+        send(fd, out.data, out.size, 0);
     buffer_free(&out);
     shutdown(fd, SHUT_WR);
 }
@@ -113,9 +108,9 @@ static void send_last_response(int fd, const struct response *r)
 /* Closing a socket with unread data resets it, and many clients then never look at the reply. */
 static void linger(struct connections *all, int fd)
 {
-    int copy = all->in_phase[PHASE_LINGERING] < MAX_LINGERING ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
-    if (copy >= 0 && !add(all, copy, PHASE_LINGERING, EPOLLIN))
-        close(copy);
+    int copy = all->in_phase[PHASE_LINGERING] < MAX_LINGERING ? socket_duplicate(fd) : -1;
+    if (copy >= 0 && !add(all, copy, PHASE_LINGERING, WATCH_INPUT))
+        socket_close(copy);
 }
 
 void connections_hang_up(struct connections *all, int fd, const struct response *response)
@@ -127,14 +122,14 @@ void connections_hang_up(struct connections *all, int fd, const struct response 
 static void discard_input(struct connections *all, struct connection *c)
 {
     char scrap[64 * KIB];
-    ssize_t count = recv(c->fd, scrap, sizeof scrap, MSG_DONTWAIT);
-    if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
+    ssize_t count = recv(c->fd, scrap, sizeof scrap, 0);
+    if (count == 0 || (count < 0 && !socket_failure().may_pass))
         connection_remove(all, c);
 }
 
 /* Until something is sent to it, a TCP client that has closed looks like one that has half-closed
  * and waits for its answer. So only a reset stops its job. */
-void connection_notice(struct connections *all, struct connection *c, uint32_t events)
+void connection_notice(struct connections *all, struct connection *c, bool is_reset)
 {
     if (c->phase == PHASE_LINGERING) {
         discard_input(all, c);
@@ -142,7 +137,7 @@ void connection_notice(struct connections *all, struct connection *c, uint32_t e
     }
     c->has_sent_all = true;
     all->next_sweep = MIN(all->next_sweep, clock_seconds() + SWEEP_GAP_SECONDS);
-    c->is_gone |= (events & (EPOLLERR | EPOLLHUP)) != 0;
+    c->is_gone |= is_reset;
     if (c->is_gone && c->phase == PHASE_WORKING)
         service_abandon(all->service, c->job);
 }
@@ -176,7 +171,7 @@ static void cut_off(struct connections *all, struct connection *c, enum error_ca
 {
     if (c->phase == PHASE_RECEIVING)
         turn_away(all, c->fd, c->client, cause);
-    shutdown(c->fd, SHUT_RDWR);
+    poller_cut(all->poller, c->fd);
     connection_enter(all, c, PHASE_CLOSING);
 }
 
@@ -185,10 +180,8 @@ static size_t connection_limit(struct connections *all)
     struct setup *setup = service_setup(all->service);
     size_t limit = setup->settings.max_connections;
     setup_release(setup);
-    struct rlimit descriptors;
-    if (getrlimit(RLIMIT_NOFILE, &descriptors) < 0)
-        return limit;
-    return MIN(limit, descriptors.rlim_cur - MIN(SPARE_DESCRIPTORS, descriptors.rlim_cur / 2));
+    const size_t sockets = sockets_limit();
+    return MIN(limit, sockets - MIN(SPARE_DESCRIPTORS, sockets / 2));
 }
 
 bool connections_admit(struct connections *all, int fd)

@@ -4,6 +4,7 @@
 
 #include "daemon/http/call.h"
 #include "daemon/service/listeners.h"
+#include "sys/poller.h"
 
 enum phase {
     PHASE_IDLE,      /* between requests */
@@ -28,10 +29,10 @@ struct connection {
     char client[ADDRESS_TEXT_BYTES];
 };
 
-/* Start from {0}, with `service` and `epoll` set. */
+/* Start from {0}, with `service` and `poller` set. */
 struct connections {
     struct service *service;
-    int epoll; /* gets each socket, with its connection as the event's pointer */
+    struct poller *poller; /* gets each socket, with its connection as the source */
     struct connection *first;
     size_t in_phase[PHASE_COUNT];
     size_t arriving;   /* given to libmicrohttpd, which since 1.0 tells of them only when it runs */
@@ -47,8 +48,8 @@ void connection_enter(struct connections *all, struct connection *connection, en
 /* Answers past libmicrohttpd, which cannot do so in the middle of an upload. The caller then
  * closes the socket; a copy of it lingers. */
 void connections_hang_up(struct connections *all, int fd, const struct response *response);
-/* Takes what epoll says of its socket. */
-void connection_notice(struct connections *all, struct connection *connection, uint32_t events);
+/* Takes what the poller says of its socket. */
+void connection_notice(struct connections *all, struct connection *connection, bool is_reset);
 
 /* Those that libmicrohttpd is serving. */
 size_t connections_count(const struct connections *all);

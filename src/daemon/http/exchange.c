@@ -1,11 +1,9 @@
 #include "daemon/http/exchange.h"
 
 #include <limits.h>
-#include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/eventfd.h>
 
 #include "daemon/http/routes.h"
 #include "sys/clock.h"
@@ -176,7 +174,7 @@ static void finish_job(struct job *job, const struct error *failure)
     x->next_finished = gateway->finished;
     while (!atomic_compare_exchange_weak(&gateway->finished, &x->next_finished, x))
         continue;
-    eventfd_write(gateway->bell, 1);
+    poller_ring(gateway->connections.poller);
 }
 
 void exchange_resume_finished(struct gateway *gateway)
@@ -322,7 +320,7 @@ struct MHD_Daemon *exchange_start(struct gateway *gateway)
     /* The limits of connections.c come first; these two are only a backstop. */
     // clang-format off
     return MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+        MHD_USE_AUTO | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
         on_request, gateway,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
         MHD_OPTION_CONNECTION_TIMEOUT, 2U * SETTINGS_MAX_TIMEOUT,

@@ -13,12 +13,11 @@ struct gateway {
     bool refuses_new;   /* requests whose headers arrive from now on */
     bool refuses_begun; /* and those whose body is still on its way */
 
-    /* But for these: a worker adds the exchange whose job is done, then writes to the eventfd. */
+    /* But for these: a worker adds the exchange whose job is done, then rings the poller. */
     struct exchange *_Atomic finished;
-    int bell;
 };
 
-/* It has no socket to listen on and no thread: give it connections, and call MHD_run. */
+/* It has no socket to listen on and no thread: give it connections, and run it. */
 struct MHD_Daemon *exchange_start(struct gateway *gateway);
-/* Call it when the bell has rung; the next MHD_run sends their responses. */
+/* Call it after each wait; the next run sends their responses. */
 void exchange_resume_finished(struct gateway *gateway);

@@ -1,32 +1,38 @@
 #include "daemon/http/server.h"
 
-#include <errno.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/epoll.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "daemon/http/exchange.h"
 #include "sys/clock.h"
 
-enum { EVENTS_PER_TURN = 32, ACCEPTS_PER_TURN = 32 };
+enum { ACCEPTS_PER_TURN = 32 };
 
 /* When the daemon stops, uploads that are under way get this long to end and be served. */
 #define UPLOAD_GRACE_SECONDS 2.0
 
-/* An epoll event points to a listener, `stop`, the bell, `daemon` or a connection. */
+/* An event's source is a listener or a connection. */
 struct http {
     struct gateway gateway;
     struct listeners listeners;
     struct MHD_Daemon *daemon;
-    int epoll, stop;
+    struct poller *poller;
+    _Atomic bool must_stop;
     pthread_t thread;
     double grace_ends;
     _Atomic double busy_since; /* 0 while it waits */
 };
+
+static void pause_if_short(const struct socket_failure why)
+{
+    if (!why.is_shortage)
+        return;
+    log_warning("cannot accept a connection: %s", why.text);
+    usleep(50 * 1000); /* the listener stays readable, and the loop would spin */
+}
 
 static void accept_clients(struct http *server, const struct listener *listener)
 {
@@ -34,19 +40,16 @@ static void accept_clients(struct http *server, const struct listener *listener)
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         struct sockaddr_storage client = {0};
         socklen_t size = sizeof client;
-        int fd =
-            accept4(listener->fd, (struct sockaddr *)&client, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
-        if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS)) {
-            log_warning("cannot accept a connection: %s", strerror(errno));
-            usleep(50 * 1000); /* the listener stays readable, and the loop would spin */
-        }
-        if (fd < 0)
+        int fd = socket_accept(listener->fd, &client, &size);
+        if (fd < 0) {
+            pause_if_short(socket_failure());
             return;
+        }
         if (connections_admit(all, fd)) {
             all->arriving++;
             MHD_add_connection(server->daemon, fd, (struct sockaddr *)&client, size);
         } else {
-            close(fd);
+            socket_close(fd);
         }
     }
 }
@@ -55,27 +58,21 @@ static void begin_to_stop(struct http *server)
 {
     server->gateway.refuses_new = true;
     server->grace_ends = clock_seconds() + UPLOAD_GRACE_SECONDS;
-    epoll_ctl(server->epoll, EPOLL_CTL_DEL, server->stop, NULL);
     /* systemd keeps its sockets open, so new clients can wait there for the next daemon. */
     for (size_t i = 0; server->listeners.inherited && i < server->listeners.count; i++)
-        epoll_ctl(server->epoll, EPOLL_CTL_DEL, server->listeners.items[i].fd, NULL);
+        poller_remove(server->poller, server->listeners.items[i].fd);
 }
 
-static void handle_event(struct http *server, const struct epoll_event *event)
+static void handle_event(struct http *server, const struct poller_event *event)
 {
-    void *source = event->data.ptr;
+    void *source = event->source;
     for (size_t i = 0; i < server->listeners.count; i++) {
         if (source == &server->listeners.items[i]) {
             accept_clients(server, source);
             return;
         }
     }
-    if (source == &server->stop)
-        begin_to_stop(server);
-    else if (source == &server->gateway.bell)
-        exchange_resume_finished(&server->gateway);
-    else if (source != &server->daemon)
-        connection_notice(&server->gateway.connections, source, event->events);
+    connection_notice(&server->gateway.connections, source, event->is_reset);
 }
 
 static int milliseconds_to_wait(struct http *server)
@@ -102,50 +99,45 @@ static void *serve(void *context)
     struct http *server = context;
     struct gateway *gateway = &server->gateway;
     while (!is_done(gateway)) {
-        struct epoll_event events[EVENTS_PER_TURN];
+        struct poller_event events[POLLER_MAX_EVENTS];
         int wait = milliseconds_to_wait(server);
         server->busy_since = 0;
-        int count = epoll_wait(server->epoll, events, EVENTS_PER_TURN, wait);
+        int count = poller_wait(server->poller, events, wait);
         double now = clock_seconds();
         server->busy_since = now;
         for (int i = 0; i < count; i++)
             handle_event(server, &events[i]);
+        if (server->must_stop && !gateway->refuses_new)
+            begin_to_stop(server);
+        exchange_resume_finished(gateway);
         gateway->refuses_begun = gateway->refuses_new && now >= server->grace_ends;
-        MHD_run(server->daemon);
+        poller_run_daemon(server->poller);
         gateway->connections.arriving = 0;
         connections_sweep(&gateway->connections, now);
     }
     return NULL;
 }
 
-static int watch(struct http *server, int fd, void *source)
+static bool open_poller(struct http *server)
 {
-    /* An edge for each write saves reading the bell. */
-    uint32_t trigger = fd == server->gateway.bell ? EPOLLET : 0;
-    struct epoll_event event = {.events = EPOLLIN | trigger, .data.ptr = source};
-    return epoll_ctl(server->epoll, EPOLL_CTL_ADD, fd, &event);
+    server->poller = server->gateway.connections.poller = poller_new();
+    if (!server->poller)
+        return false;
+    for (size_t i = 0; i < server->listeners.count; i++) {
+        struct listener *listener = &server->listeners.items[i];
+        if (poller_add(server->poller, listener->fd, WATCH_INPUT, listener) < 0)
+            return false;
+    }
+    server->daemon = exchange_start(&server->gateway);
+    return server->daemon && poller_follow(server->poller, server->daemon) == 0;
 }
 
-/* On failure errno says why. */
-static int start(struct http *server)
+static int start(struct http *server, struct error *e)
 {
-    server->epoll = server->gateway.connections.epoll = epoll_create1(EPOLL_CLOEXEC);
-    server->stop = eventfd(0, EFD_CLOEXEC);
-    server->gateway.bell = eventfd(0, EFD_CLOEXEC);
-    if (server->epoll < 0 || server->stop < 0 || server->gateway.bell < 0 ||
-        watch(server, server->stop, &server->stop) < 0 ||
-        watch(server, server->gateway.bell, &server->gateway.bell) < 0)
-        return -1;
-    for (size_t i = 0; i < server->listeners.count; i++)
-        if (watch(server, server->listeners.items[i].fd, &server->listeners.items[i]) < 0)
-            return -1;
-    server->daemon = exchange_start(&server->gateway);
-    if (!server->daemon ||
-        watch(server, MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
-              &server->daemon) < 0)
-        return -1;
-    errno = pthread_create(&server->thread, NULL, serve, server);
-    return errno ? -1 : 0;
+    if (!open_poller(server))
+        return fail(e, ERR_SYSTEM, "%s", socket_failure().text);
+    int code = pthread_create(&server->thread, NULL, serve, server);
+    return code ? fail(e, ERR_SYSTEM, "%s", strerror(code)) : 0;
 }
 
 static void free_server(struct http *server)
@@ -153,10 +145,7 @@ static void free_server(struct http *server)
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
     connections_free(&server->gateway.connections);
-    const int descriptors[] = {server->epoll, server->stop, server->gateway.bell};
-    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
-        if (descriptors[i] >= 0)
-            close(descriptors[i]);
+    poller_free(server->poller);
     free(server);
 }
 
@@ -169,9 +158,9 @@ struct http *http_start(struct service *service, const struct listeners *listene
     }
     server->gateway.connections.service = service;
     server->listeners = *listeners;
-    if (start(server) == 0)
+    if (start(server, e) == 0)
         return server;
-    error_format(e, ERR_SYSTEM, "cannot start the HTTP server: %s", strerror(errno));
+    error_prefix(e, "cannot start the HTTP server");
     free_server(server);
     return NULL;
 }
@@ -180,7 +169,8 @@ void http_stop(struct http *server)
 {
     if (!server)
         return;
-    eventfd_write(server->stop, 1);
+    server->must_stop = true;
+    poller_ring(server->poller);
     pthread_join(server->thread, NULL);
     /* The worker that finished the last job may not have rung the bell yet. */
     service_drain(server->gateway.connections.service);

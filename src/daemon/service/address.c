@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/un.h>
+
+#include "sys/sockets.h"
 
 static int parse_path(const char *path, struct address *out, struct error *e)
 {

@@ -1,21 +1,13 @@
 #include "daemon/service/listeners.h"
 
-#include <arpa/inet.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <netdb.h>
-#include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "daemon/service/address.h"
 #include "daemon/service/systemd.h"
 
 #define UNIX_PREFIX "unix:"
-#define SOCKET_TYPE (SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK)
 
 void socket_name(const struct sockaddr_storage *address, char out[ADDRESS_TEXT_BYTES])
 {
@@ -42,7 +34,7 @@ static bool is_loopback(const char *name)
 
 static void switch_on(int fd, int level, int option, bool on)
 {
-    setsockopt(fd, level, option, &(int){on}, sizeof(int));
+    setsockopt(fd, level, option, (const void *)&(int){on}, sizeof(int));
 }
 
 static void describe(struct listener *l, int fd)
@@ -58,46 +50,25 @@ static void describe(struct listener *l, int fd)
 
 static int fail_socket(int fd, struct error *e)
 {
-    error_format(e, ERR_SYSTEM, "%s%s", strerror(errno),
-                 errno == EADDRINUSE ? "; stop what uses it, or choose another address" : "");
+    const struct socket_failure why = socket_failure();
+    error_format(e, ERR_SYSTEM, "%s%s", why.text,
+                 why.address_is_taken ? "; stop what uses it, or choose another address" : "");
     if (fd >= 0)
-        close(fd);
+        socket_close(fd);
     return -1;
-}
-
-/* A daemon that was killed leaves its socket behind. Any other kind of file is not ours. */
-static void remove_if_stale(const struct sockaddr_un *address)
-{
-    struct stat status;
-    if (lstat(address->sun_path, &status) < 0 || !S_ISSOCK(status.st_mode))
-        return;
-    int probe = socket(AF_UNIX, SOCKET_TYPE, 0);
-    if (probe < 0)
-        return;
-    if (connect(probe, (const struct sockaddr *)address, sizeof *address) < 0 &&
-        errno == ECONNREFUSED)
-        unlink(address->sun_path);
-    close(probe);
 }
 
 static int listen_unix(const char *path, int mode, struct error *e)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    memcpy(address.sun_path, path, strlen(path));
-    remove_if_stale(&address);
-    int fd = socket(AF_UNIX, SOCKET_TYPE, 0);
-    if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
-        chmod(path, mode) < 0 || listen(fd, SOMAXCONN) < 0)
-        return fail_socket(fd, e);
-    return fd;
+    int fd = socket_listen_unix(path, mode);
+    return fd < 0 ? fail_socket(fd, e) : fd;
 }
 
 static int listen_at(const struct addrinfo *where, bool alone, struct error *e)
 {
-    int fd = socket(where->ai_family, SOCKET_TYPE, 0);
+    int fd = socket_open_tcp(where->ai_family);
     if (fd < 0)
         return fail_socket(fd, e);
-    switch_on(fd, SOL_SOCKET, SO_REUSEADDR, true);
     if (where->ai_family == AF_INET6)
         switch_on(fd, IPPROTO_IPV6, IPV6_V6ONLY, !alone);
     if (bind(fd, where->ai_addr, where->ai_addrlen) < 0 || listen(fd, SOMAXCONN) < 0)
@@ -145,9 +116,7 @@ static int open_named(struct listeners *out, const struct settings *settings, st
 static int adopt(struct listeners *out, int count, struct error *e)
 {
     for (int fd = SYSTEMD_FIRST_SOCKET; fd < SYSTEMD_FIRST_SOCKET + count; fd++) {
-        int listening = 0;
-        getsockopt(fd, SOL_SOCKET, SO_ACCEPTCONN, &listening, &(socklen_t){sizeof listening});
-        if (!listening || fcntl(fd, F_SETFL, O_NONBLOCK) < 0)
+        if (!socket_adopt(fd))
             return fail(e, ERR_BAD_CONFIG,
                         "systemd passed something other than a listening socket; the socket unit "
                         "needs ListenStream= and Accept=no");
@@ -174,7 +143,7 @@ void listeners_close(struct listeners *listeners)
          l++) {
         if (l->is_unix && !listeners->inherited)
             unlink(l->name + strlen(UNIX_PREFIX));
-        close(l->fd);
+        socket_close(l->fd);
     }
     listeners->count = 0;
 }

@@ -1,9 +1,8 @@
 /* The listening sockets: those that systemd passed, or else those that the settings name. */
 #pragma once
 
-#include <sys/socket.h>
-
 #include "daemon/service/settings.h"
+#include "sys/sockets.h"
 
 enum { LISTENERS_MAX = 16, ADDRESS_TEXT_BYTES = 128 };
 

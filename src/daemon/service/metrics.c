@@ -1,14 +1,12 @@
 #include "daemon/service/metrics.h"
 
-#include <dirent.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/utf8.h"
-#include "sys/file.h"
+#include "sys/program.h"
 
 #define STAGE_METRIC "cnocrd_stage_duration_seconds"
 #define REQUEST_METRIC "cnocrd_request_duration_seconds"
@@ -192,30 +190,16 @@ static void print_models(const struct catalog *catalog, struct buffer *out)
 
 static void print_process(const struct metrics *m, struct buffer *out)
 {
-    struct timespec cpu;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    const struct program_usage usage = program_usage();
     print_heading(out, "process_cpu_seconds_total", "counter", "CPU time used.");
-    buffer_printf(out, "process_cpu_seconds_total %.6f\n",
-                  (double)cpu.tv_sec + (double)cpu.tv_nsec * 1e-9);
+    buffer_printf(out, "process_cpu_seconds_total %.6f\n", usage.cpu_seconds);
     metrics_print_gauge(out, "process_start_time_seconds", "When the daemon started, in Unix time.",
                         (double)m->started);
-
-    struct buffer pages;
-    struct error ignored;
-    if (file_read("/proc/self/statm", KIB, &pages, &ignored) == 0) {
-        double resident = strtod(pages.data + strcspn(pages.data, " "), NULL);
+    if (usage.resident_bytes >= 0)
         metrics_print_gauge(out, "process_resident_memory_bytes", "Resident memory.",
-                            resident * (double)sysconf(_SC_PAGESIZE));
-        buffer_free(&pages);
-    }
-    DIR *descriptors = opendir("/proc/self/fd");
-    if (descriptors) {
-        int count = -3; /* ".", ".." and the folder itself */
-        while (readdir(descriptors))
-            count++;
-        closedir(descriptors);
-        metrics_print_gauge(out, "process_open_fds", "Open file descriptors.", count);
-    }
+                            usage.resident_bytes);
+    if (usage.open_files >= 0)
+        metrics_print_gauge(out, "process_open_fds", "Open file descriptors.", usage.open_files);
 }
 
 void metrics_print(struct metrics *m, const struct setup *setup, const struct queue_state *queue,

@@ -5,8 +5,8 @@
 #include "daemon/service/metrics.h"
 #include "ocr/queue.h"
 #include "ocr/reply.h"
-#include "sys/cgroup.h"
 #include "sys/cpus.h"
+#include "sys/program.h"
 #include "sys/thread.h"
 
 struct service {
@@ -39,8 +39,7 @@ struct service *service_new(struct setup *setup, struct error *e)
     if (!service || !service->metrics)
         error_format(e, ERR_NO_MEMORY, "out of memory");
     else
-        service->queue =
-            queue_new(setup_workers(setup, cpus_usable(), cgroup_own_limit(CGROUP_BYTES)), e);
+        service->queue = queue_new(setup_workers(setup, cpus_usable(), program_memory_limit()), e);
     if (!service || !service->queue) {
         setup_release(setup);
         service_free(service);

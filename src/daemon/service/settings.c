@@ -4,11 +4,11 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "daemon/service/address.h"
 #include "sys/file.h"
 #include "sys/process.h"
+#include "sys/program.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:8501"
 #define VARIABLE_PREFIX "CNOCRD_"
@@ -143,7 +143,7 @@ static int set_variable(struct option_target *target, const char *key, const cha
 int settings_read_environment(struct settings *settings, struct error *e)
 {
     struct option_target target = {settings_table, settings, &settings->pool, 0};
-    for (char **entry = environ; *entry; entry++) {
+    for (char *const *entry = program_variables(); *entry; entry++) {
         const char *equals = strchr(*entry, '=');
         if (!equals || strncmp(*entry, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0)
             continue;
@@ -179,7 +179,8 @@ static int take_token(struct settings *settings, const struct buffer *file, stru
 
 static int read_token(struct settings *settings, struct error *e)
 {
-    const char *path = settings->token_file, *credentials = getenv("CREDENTIALS_DIRECTORY");
+    const char *path = settings->token_file,
+               *credentials = program_variable("CREDENTIALS_DIRECTORY");
     char credential[PATH_MAX];
     if (!path && credentials) {
         snprintf(credential, sizeof credential, "%s/token", credentials);

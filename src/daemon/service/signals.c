@@ -1,11 +1,11 @@
 #include "daemon/service/signals.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "sys/clock.h"
+#include "sys/interrupts.h"
 #include "sys/thread.h"
 
 /* Of the time allowed, what is kept for the last replies and for the exit itself: a share, and at
@@ -22,8 +22,6 @@ static struct {
     bool hangup, begun;
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static sigset_t signals;
-
 /* Returns the time to exit. */
 static double begin(void)
 {
@@ -35,10 +33,7 @@ static double begin(void)
 
 static void count_down(double end)
 {
-    sigset_t interrupt;
-    sigemptyset(&interrupt);
-    sigaddset(&interrupt, SIGINT);
-    pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL); /* a second Ctrl-C does not wait */
+    interrupts_release();
     for (double left; (left = end - clock_seconds()) > 0;)
         usleep((useconds_t)(MIN(left, 0.5) * 1e6));
     _exit(0);
@@ -48,14 +43,13 @@ static void *take_signals(void *unused)
 {
     (void)unused;
     for (;;) {
-        int received = SIGHUP;
-        sigwait(&signals, &received);
+        const enum interrupt received = interrupts_wait();
         pthread_mutex_lock(&state.lock);
-        state.hangup |= received == SIGHUP;
-        double end = received == SIGHUP ? 0 : begin();
+        state.hangup |= received == INTERRUPT_RELOAD;
+        double end = received == INTERRUPT_RELOAD ? 0 : begin();
         pthread_cond_signal(&state.changed);
         pthread_mutex_unlock(&state.lock);
-        if (received != SIGHUP)
+        if (received != INTERRUPT_RELOAD)
             count_down(end);
     }
     return NULL;
@@ -65,12 +59,7 @@ int signals_start(double allowed_seconds, struct error *e)
 {
     state.allowed = allowed_seconds;
     thread_cond_init(&state.changed);
-    signal(SIGPIPE, SIG_IGN);
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGHUP);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    interrupts_hold();
     pthread_t thread;
     int code = pthread_create(&thread, NULL, take_signals, NULL);
     if (code != 0)

@@ -1,4 +1,4 @@
-#include "sys/cgroup.h"
+#include "sys/linux/cgroup.h"
 
 #include <limits.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "sys/cgroup.h"
+#include "sys/linux/cgroup.h"
 
 int cpus_usable(void)
 {
