@@ -3,7 +3,7 @@
 #include "model/probe.h"
 
 enum { PPOCR_HEIGHT = 48 };
-#define MARGINS_PPOCR ((struct margins){70, 25})
+#define MARGINS_PPOCR ((struct margins){80, 15})
 
 static const struct shape *declared(const struct graph *graph, int value)
 {
