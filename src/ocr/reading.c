@@ -240,6 +240,9 @@ static bool is_of_use(const struct reader *reader, const struct variation *varia
         return false;
     if (reader->request->model->spec.dark_on_white != (variation->use == FOR_INK))
         return false;
+    if (variation->use == FOR_RAW && look->grey != GREY_CONTRAST &&
+        spec_channel_count(&reader->request->model->spec) > 1)
+        return false;
     if (look->reversed || look->grey != GREY_CONTRAST)
         return reader->scene.letter.mode == LETTER_AUTO &&
                (look->reversed || reader->scene.surface.channels >= 3);

@@ -113,6 +113,16 @@ def test_reads_slanted_and_upright_runs(ppocr, pair, degrees):
     assert math.degrees(math.atan2(y1 - y2, x2 - x1)) == pytest.approx(degrees, abs=4)
 
 
+def test_one_tall_character_is_read_as_it_stands(ppocr):
+    picture = Image.new("RGB", (400, 200), "ivory")
+    for x, digit in zip((60, 200, 340), "171", strict=True):
+        font = ImageFont.load_default(56)
+        ImageDraw.Draw(picture).text((x, 100), digit, "navy", font, anchor="mm")
+    reply = read(ppocr, picture, **V6)
+    assert texts(reply) == ["1", "7", "1"]
+    assert all(run["position"][0][1] == run["position"][1][1] for run in reply["results"])
+
+
 def test_a_long_picture_loses_nothing_between_its_windows(ppocr):
     # Two windows, which meet in the middle.
     placed = [((200, y), f"Row {y}") for y in (30, 3960, 4000, 4040, 7970)]
