@@ -58,7 +58,9 @@ def measure(model: Path, rounds: int, flags: list[str]) -> str:
             theirs.append(time.process_time() - start)
         apart = np.abs(np.load(f"{folder}/output_0.npy") - wanted).max()
     a, b = (median(seconds) * 1e3 / runs for seconds in (ours, theirs))
-    return f"| `{model.stem}` | {size[1]}x{size[0]} | {a:.1f} | {b:.1f} | {b / a:.2f} | {apart:.0e} |"
+    return (
+        f"| `{model.stem}` | {size[1]}x{size[0]} | {a:.1f} | {b:.1f} | {b / a:.2f} | {apart:.0e} |"
+    )
 
 
 def main() -> None:
