@@ -54,5 +54,20 @@ AC_CHECK_DECL([__aarch64__])
 AM_CONDITIONAL([X86_64], [test "$ac_cv_have_decl___x86_64__" = yes])
 AM_CONDITIONAL([AARCH64], [test "$ac_cv_have_decl___aarch64__" = yes])
 
+# A -march or -mcpu in CFLAGS comes after ours, and may rule the instruction out.
+AC_SUBST([NEON_DOT_FLAGS], [-march=armv8.2-a+dotprod])
+AS_IF([test "$ac_cv_have_decl___aarch64__" = yes], [
+    AC_MSG_CHECKING([whether NEON's dot product can be built])
+    given_cflags=$CFLAGS
+    CFLAGS="$NEON_DOT_FLAGS $CFLAGS"
+    AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <arm_neon.h>
+        int32x4_t dot(int32x4_t sums, int8x16_t a) { return vdotq_s32(sums, a, a); }]])],
+        [neon_dot=yes; AC_DEFINE([HAVE_NEON_DOT], [1], [Whether the 8-bit kernels for NEON are built.])],
+        [neon_dot=no])
+    CFLAGS=$given_cflags
+    AC_MSG_RESULT([$neon_dot])
+])
+AM_CONDITIONAL([NEON_DOT], [test "$neon_dot" = yes])
+
 AC_CONFIG_FILES([Makefile cnocrd.pc:src/library/cnocrd.pc.in])
 AC_OUTPUT

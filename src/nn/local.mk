@@ -153,6 +153,13 @@ libneon_a_CFLAGS = $(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_neon.h"'
 NN_LIBS += libneon.a
 endif
 
+if NEON_DOT
+noinst_LIBRARIES += libneondot.a
+libneondot_a_SOURCES = $(DOT_SOURCES)
+libneondot_a_CFLAGS = $(libneon_a_CFLAGS) $(NEON_DOT_FLAGS) -DDOT_NEON
+NN_LIBS += libneondot.a
+endif
+
 # AVX-512's vector and tile sizes in portable C, to test them on any CPU.
 check_LIBRARIES = liblike512.a
 liblike512_a_SOURCES = $(SIMD_SOURCES) $(DOT_SOURCES)

@@ -21,6 +21,13 @@ const struct byte_kernels *byte_kernels_for(const struct kernels *floats)
         return has_avx_vnni() ? &bytes_avx_vnni : &bytes_avx2;
     return NULL;
 }
+#elif defined(HAVE_NEON_DOT)
+#include "sys/cpus.h"
+
+const struct byte_kernels *byte_kernels_for(const struct kernels *floats)
+{
+    return floats == &kernels_neon && cpus_have_neon_dot() ? &bytes_neon : NULL;
+}
 #else
 const struct byte_kernels *byte_kernels_for(const struct kernels *floats)
 {

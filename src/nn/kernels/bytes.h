@@ -78,4 +78,5 @@ struct byte_scale byte_scale_of(const struct byte_kernels *kernels, float low, f
 const struct byte_kernels *byte_kernels_for(const struct kernels *floats);
 
 /* One for each build of simd/dot.c. */
-extern const struct byte_kernels bytes_avx512_vnni, bytes_avx_vnni, bytes_avx2, bytes_portable;
+extern const struct byte_kernels bytes_avx512_vnni, bytes_avx_vnni, bytes_avx2, bytes_neon,
+    bytes_portable;

@@ -14,3 +14,12 @@ int cpus_usable(void)
                       : (double)sysconf(_SC_NPROCESSORS_ONLN);
     return (int)fmax(fmin(cpus, ceil(cgroup_own_limit(CGROUP_CPUS))), 1);
 }
+
+#ifdef __aarch64__
+#include <sys/auxv.h>
+
+bool cpus_have_neon_dot(void)
+{
+    return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+}
+#endif

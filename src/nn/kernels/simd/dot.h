@@ -10,7 +10,7 @@
 #include "nn/kernels/bytes.h"
 #include "nn/kernels/simd/vec.h"
 
-/* The dot products are assembly, since GCC 12 copies each sum twice around their intrinsics. */
+/* x86's dot products are assembly, since GCC 12 copies each sum twice around their intrinsics. */
 #if defined(DOT_AVX512_VNNI)
 enum { DOT_ROWS = 8, DOT_TOP = 255 };
 #define DOT_KERNELS bytes_avx512_vnni
@@ -67,6 +67,29 @@ INLINE void vi_store_bytes(uint8_t *to, vi v)
     __m128i words = _mm_packs_epi32(_mm256_castsi256_si128((__m256i)v),
                                     _mm256_extracti128_si256((__m256i)v, 1));
     _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(words, words));
+}
+
+#elif defined(DOT_NEON)
+/* Both of its operands are signed, so the bytes keep to seven bits. */
+enum { DOT_ROWS = 5, DOT_TOP = 127 };
+#define DOT_KERNELS bytes_neon
+#define DOT_NAME "neon-dotprod"
+
+INLINE vi vi_dot(vi sums, vi a, vi b)
+{
+    return (vi)vdotq_s32((int32x4_t)sums, (int8x16_t)a, (int8x16_t)b);
+}
+
+INLINE bool vi_any(vi v)
+{
+    return vmaxvq_u32((uint32x4_t)v);
+}
+
+INLINE void vi_store_bytes(uint8_t *to, vi v)
+{
+    const uint16x4_t words = vmovn_u32((uint32x4_t)v);
+    const uint8x8_t bytes = vmovn_u16(vcombine_u16(words, words));
+    memcpy(to, &bytes, LANES);
 }
 
 #else /* plain C, for the tests */
