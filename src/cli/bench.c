@@ -60,6 +60,7 @@ static int measure(struct bench *b, int width, struct error *e)
         struct frames frames;
         struct task_profile task;
         double start = clock_seconds();
+        runner_drop_unlikely(b->runner, true); /* as a plain request does */
         if (model_run(b->model, b->runner, b->line, width, &frames, e) < 0)
             return -1;
         runner_trim(b->runner);

@@ -53,7 +53,7 @@ static void take_tile(void *context, const struct scan_tile *tile)
         for (int x = box.x1; x < box.x2; x++) {
             const float *cell = row + (x + level->margin - tile->left) * tile->x_stride;
             doubt[x] = band_doubt_code(cell[0]);
-            height[x] = band_height_code(cell[tile->channel_stride]);
+            height[x] = doubt[x] < 255 ? band_height_code(cell[tile->channel_stride]) : 0;
         }
     }
 }

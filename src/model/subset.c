@@ -58,6 +58,16 @@ static void plan_moves(struct subset *subset, const bool *is_kept, int *order)
     }
 }
 
+static void plan_fates(struct subset *subset, const bool *is_kept, const int *order)
+{
+    for (int i = 0; i < subset->kept + subset->left_out; i++)
+        subset->fates[i] = (struct class_fate){-1, is_kept[i]};
+    for (int i = 0; i < subset->kept; i++)
+        subset->fates[order[i]].place = i;
+    for (int i = 0; i < subset->gift_count; i++)
+        subset->fates[subset->gifts[i].from].place = subset->fates[subset->gifts[i].to].place;
+}
+
 static int plan(struct subset *subset, const struct labels *all, const struct labels *wanted,
                 struct labels *out, struct pool *scratch, struct error *e)
 {
@@ -76,10 +86,12 @@ static int plan(struct subset *subset, const struct labels *all, const struct la
     subset->moves =
         pool_alloc(&out->pool, MIN(subset->kept, subset->left_out) + 1, sizeof(struct class_move));
     subset->gifts = pool_alloc(&out->pool, all->lookalike_count + 1, sizeof(struct class_move));
-    if (!subset->moves || !subset->gifts)
+    subset->fates = pool_alloc(&out->pool, all->classes, sizeof *subset->fates);
+    if (!subset->moves || !subset->gifts || !subset->fates)
         return fail_no_memory(e);
     plan_gifts(subset, all, is_kept);
     plan_moves(subset, is_kept, order);
+    plan_fates(subset, is_kept, order);
     return labels_pick(out, all, order, subset->kept, e);
 }
 
@@ -112,13 +124,76 @@ static float sum_of(const float *values, int count)
     return sum;
 }
 
-void subset_apply(const struct subset *subset, float *frame)
+enum { BLOCK = 32 };
+
+static bool is_all_zero(const float block[BLOCK])
+{
+    typedef uint64_t pair __attribute__((vector_size(16)));
+    pair any = {0}, bits;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < BLOCK; i += sizeof bits / sizeof *block) {
+        memcpy(&bits, block + i, sizeof bits);
+        any |= bits;
+    }
+    return !(any[0] | any[1]);
+}
+
+/* Returns -1 if there may be more than `most`. */
+static int list_nonzero(const float *values, int count, int *found, int most)
+{
+    int listed = 0;
+    for (int start = 0; start < count; start += BLOCK) {
+        if (start + BLOCK <= count && is_all_zero(values + start))
+            continue;
+        if (listed + BLOCK > most)
+            return -1;
+        for (int i = start; i < MIN(start + BLOCK, count); i++) {
+            found[listed] = i;
+            listed += values[i] != 0;
+        }
+    }
+    return listed;
+}
+
+/* For a frame that is nearly all zeros; false for any other. `known` is the sum of the characters.
+ */
+static bool move_few(const struct subset *subset, float *frame, float *known)
+{
+    enum { MOST = 512 };
+    int classes[MOST];
+    float chances[MOST];
+    const int count = list_nonzero(frame, subset->kept + subset->left_out, classes, MOST);
+    for (int i = 0; i < count; i++) {
+        chances[i] = frame[classes[i]];
+        frame[classes[i]] = 0;
+    }
+    for (int i = 0; i < count; i++) {
+        const struct class_fate fate = subset->fates[classes[i]];
+        const float chance = fate.is_kept ? chances[i] : LOOKALIKE_WEIGHT * chances[i];
+        if (fate.place >= BLANK)
+            frame[fate.place] += chance;
+        if (fate.place > BLANK)
+            *known += chance;
+    }
+    return count >= 0;
+}
+
+static void move_all(const struct subset *subset, float *frame)
 {
     for (int i = 0; i < subset->gift_count; i++)
         frame[subset->gifts[i].to] += LOOKALIKE_WEIGHT * frame[subset->gifts[i].from];
     for (int i = 0; i < subset->move_count; i++)
         frame[subset->moves[i].to] = frame[subset->moves[i].from];
+}
+
+void subset_apply(const struct subset *subset, float *frame)
+{
+    float known = 0;
+    const bool is_sparse = move_few(subset, frame, &known);
+    if (!is_sparse)
+        move_all(subset, frame);
     const float rest = 1 - frame[BLANK];
-    frame[subset->kept] =
-        rest < NEGLIGIBLE ? 0 : fmaxf(0, rest - sum_of(frame + 1, subset->kept - 1));
+    if (!is_sparse && rest >= NEGLIGIBLE)
+        known = sum_of(frame + 1, subset->kept - 1);
+    frame[subset->kept] = rest < NEGLIGIBLE ? 0 : fmaxf(0, rest - known);
 }

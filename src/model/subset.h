@@ -11,6 +11,10 @@ struct subset {
         int from, to;
     } * moves, *gifts; /* a gift goes from a class that is left out to its look-alike */
     int move_count, gift_count;
+    struct class_fate {
+        int place; /* -1 for none; of a class that is left out, that of its look-alike */
+        bool is_kept;
+    } * fates; /* the same again, for each of the network's classes */
 };
 
 /* Fills `out` with those of `all` the classes that are `wanted`, in the order that subset_apply

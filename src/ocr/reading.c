@@ -104,6 +104,9 @@ static int run_and_decode(struct reader *reader, const struct model_spec *spec, 
     reader_lap(reader, &reader->times.prepare);
     struct frames frames;
     runner_keep_to_floats(reader->runner, reader->request->options->compat);
+    /* An alphabet or a pattern may have to choose among the unlikely. */
+    runner_drop_unlikely(reader->runner, reader->decoder.way == DECODE_FREE ||
+                                             reader->decoder.way == DECODE_COMPAT);
     int status = model_run(reader->request->model, reader->runner, input, out->columns, &frames, e);
     reader_lap(reader, &reader->times.network);
     if (status == 0)

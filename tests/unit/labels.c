@@ -86,14 +86,14 @@ static void finds_classes_by_character(void **state)
     labels_free(&labels);
 }
 
-static void a_subset_keeps_each_probability_and_sums_the_rest(void **state)
+/* Only each `spacing`th class has any probability. */
+static void check_subsets(int spacing)
 {
-    (void)state;
-    enum { CLASSES = 41 };
+    enum { CLASSES = 701 };
     struct buffer every = {0};
     for (int i = 1; i < CLASSES; i++)
         buffer_printf(&every, "w%d\n", i);
-    for (int step = 1; step < CLASSES; step++) {
+    for (int step = 1; step < CLASSES; step += step / 2 + 1) {
         struct buffer some = {0};
         for (int i = CLASSES - 1; i > 0; i -= step)
             buffer_printf(&some, "w%d\n", i);
@@ -109,12 +109,12 @@ static void a_subset_keeps_each_probability_and_sums_the_rest(void **state)
         const float unit = 2.0F / (CLASSES * (CLASSES - 1));
         float frame[CLASSES + 1], rest = 1;
         for (int i = 0; i < CLASSES; i++)
-            frame[i] = unit * (float)i;
+            frame[i] = i % spacing ? 0 : unit * (float)i;
         subset_apply(&subset, frame);
         for (int label = 1; label < own.classes; label++) {
             const long number = strtol(own.text[label] + 1, NULL, 10);
             assert_int_equal((CLASSES - 1 - number) % step, 0);
-            assert_float_equal(frame[label], unit * (float)number, 1e-6F);
+            assert_true(frame[label] == (number % spacing ? 0 : unit * (float)number));
             rest -= frame[label];
         }
         assert_true(fabsf(frame[own.classes] - rest) < 1e-5F);
@@ -124,6 +124,14 @@ static void a_subset_keeps_each_probability_and_sums_the_rest(void **state)
         buffer_free(&some);
     }
     buffer_free(&every);
+}
+
+static void a_subset_keeps_each_probability_and_sums_the_rest(void **state)
+{
+    (void)state;
+    check_subsets(1);
+    check_subsets(3);
+    check_subsets(97);
 }
 
 int main(void)

@@ -138,7 +138,8 @@ static int load(struct network *n, struct error *e)
                                   &n->pool,
                                   n->bytes,
                                   .winograd = n->passes & PASS_WINOGRAD && n->kernels->winograd,
-                                  .byte_convolutions = n->passes & PASS_EIGHT_BIT && n->bytes,
+                                  .eight_bit = n->passes & PASS_EIGHT_BIT && n->bytes &&
+                                               gives_ranges(n->graph),
                                   .keep_floats = n->keep_floats,
                                   .copy_repeats = n->passes & PASS_SKIP_FLAT};
     if (make_steps(n, e) < 0 || prepare_and_fold(n, &loader, e) < 0)

@@ -37,7 +37,8 @@ struct plan_options {
     const struct step *source, *sink;
     int part, parts;
     const struct stop *stop;
-    bool floats; /* see runner_keep_to_floats */
+    bool floats;      /* see runner_keep_to_floats */
+    bool likely_only; /* see runner_drop_unlikely */
 };
 
 struct plan {

@@ -15,7 +15,7 @@
 struct runner {
     struct plan plan;
     struct crew *crew;
-    bool timed, floats;
+    bool timed, floats, likely_only;
     struct pages arena;
     size_t touched_bytes, picture_bytes;
     unsigned long_line_streak;
@@ -111,8 +111,8 @@ int runner_run(struct runner *r, const struct network *network, const struct ten
 {
     struct plan *plan = &r->plan;
     plan_free(plan);
-    if (plan_make_with(plan, network, inputs, (struct plan_options){.floats = r->floats}, e) < 0 ||
-        runner_run_plan(r, inputs, e) < 0)
+    const struct plan_options options = {.floats = r->floats, .likely_only = r->likely_only};
+    if (plan_make_with(plan, network, inputs, options, e) < 0 || runner_run_plan(r, inputs, e) < 0)
         return -1;
     locate(r, inputs, plan->outputs, network->graph->output_count);
     for (size_t i = 0; i < network->graph->output_count; i++)
@@ -124,6 +124,11 @@ int runner_run(struct runner *r, const struct network *network, const struct ten
 void runner_keep_to_floats(struct runner *r, bool on)
 {
     r->floats = on;
+}
+
+void runner_drop_unlikely(struct runner *r, bool on)
+{
+    r->likely_only = on;
 }
 
 void runner_join(struct runner *r, struct crew *crew)

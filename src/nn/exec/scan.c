@@ -178,7 +178,7 @@ static int plan_band(struct plan *plan, const struct network *network, struct sc
     plan_free(plan);
     return plan_make_with(plan, network, &input,
                           (struct plan_options){&band->source, &band->sink, s->part,
-                                                MAX(s->parts, 1), s->stop, false},
+                                                MAX(s->parts, 1), .stop = s->stop},
                           e);
 }
 

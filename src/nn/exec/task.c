@@ -35,7 +35,8 @@ int task_init(struct task *task, struct plan *plan, const struct step *step, str
                           .in = views,
                           .out = views + inputs,
                           .pool = &plan->pool,
-                          .floats = plan->options.floats};
+                          .floats = plan->options.floats,
+                          .likely_only = plan->options.likely_only};
     return 0;
 }
 

@@ -42,6 +42,32 @@ struct byte_scale byte_scale_of(const struct byte_kernels *kernels, float low, f
     return (struct byte_scale){unit, -low / unit};
 }
 
+struct byte_scale byte_multiply_rows(const struct byte_kernels *kernels,
+                                     const struct kernels *floats, float *out, float *x,
+                                     size_t rows, const struct byte_matrix *b, const float *bias,
+                                     uint8_t *scratch)
+{
+    const struct float_range range = floats->range(x, rows * b->depth);
+    const struct byte_scale scale = byte_scale_of(kernels, range.low, range.high);
+    kernels->quantize(scratch, (struct pixels){x, b->depth}, rows, b->depth,
+                      (struct rounding_rule){1 / scale.unit, scale.zero});
+    kernels->multiply(&(struct byte_product){
+        .height = rows,
+        .width = 1,
+        .a = scratch,
+        .scale = scale,
+        .y_step = b->depth,
+        .tap_count = 1,
+        .tap_depth = b->depth,
+        .b = b,
+        .bias = bias,
+        .low = -INFINITY,
+        .out = out,
+        .out_y_stride = b->columns,
+    });
+    return scale;
+}
+
 int byte_matrix_alloc(struct byte_matrix *m, struct pool *pool)
 {
     m->data = pool_alloc(pool, m->depth, round_up(m->columns, m->panel));

@@ -74,6 +74,12 @@ struct byte_kernels {
 
 /* For numbers from `low`, at most 0, to `high`. */
 struct byte_scale byte_scale_of(const struct byte_kernels *kernels, float low, float high);
+/* out = x b + bias, for up to BYTE_MAX_PIXELS adjacent rows of b's depth. They are rounded to their
+ * own range, whose scale is returned, in `scratch`: a byte for each float, and BYTE_SLACK. */
+struct byte_scale byte_multiply_rows(const struct byte_kernels *kernels,
+                                     const struct kernels *floats, float *out, float *x,
+                                     size_t rows, const struct byte_matrix *b, const float *bias,
+                                     uint8_t *scratch);
 /* Those that beat these float kernels on this CPU, or NULL. */
 const struct byte_kernels *byte_kernels_for(const struct kernels *floats);
 

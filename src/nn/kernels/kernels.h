@@ -104,6 +104,10 @@ struct winograd {
     float *scratch; /* winograd_scratch floats */
 };
 
+struct float_range {
+    float low, high;
+};
+
 struct kernels {
     const char *name;
     size_t lanes; /* floats in a vector */
@@ -130,12 +134,11 @@ struct kernels {
     void (*multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n);
     /* y = from + share * (to - from) */
     void (*blend)(float *y, const float *from, const float *to, const float *share, size_t n);
-    /* Each of `n` rough logits that is within `margin` of the largest becomes exact: the product of
-     * x with its row of `weights`, plus its bias. */
-    void (*refine)(float *logits, size_t n, float margin, const float *x, const float *weights,
-                   const float *bias, size_t depth);
+    /* Lists the indices of those that are within `margin` of the largest, and returns their count.
+     */
+    size_t (*shortlist)(uint32_t *found, const float *x, size_t n, float margin);
     float (*dot)(const float *a, const float *b, size_t n);
-    float (*magnitude)(const float *x, size_t n); /* the largest absolute value */
+    struct float_range (*range)(const float *x, size_t n); /* the least that holds them, and 0 */
     size_t (*argmax)(const float *x, size_t n);
 
     /* Keeps every FMA unit busy from registers alone; returns the operations done. */

@@ -13,6 +13,8 @@ enum { BLOCK_FRAMES = 16 };
 /* A class is exact if it has more than a ten-thousandth of the best one's probability. The rough
  * logits are given a standard deviation of their rounding to show that. */
 #define EXACT_NATS 9.21F
+/* And it is unlikely with less than a ten-millionth. */
+#define LIKELY_NATS 16.12F
 
 struct classifier {
     const struct byte_kernels *kernels;
@@ -77,41 +79,78 @@ static int classifier_infer(struct task *t, struct error *e)
         return fail(e, ERR_BAD_TENSOR, "A has %zu columns, but B has %zu rows",
                     (size_t)out->dim[out->rank - 1], c->depth);
     out->dim[out->rank - 1] = (int64_t)c->rough.columns;
-    t->scratch_floats = divide_up(BLOCK_FRAMES * c->depth + BYTE_SLACK, sizeof(float));
+    /* A frame's shortlist, with its logits; then a block's input in bytes. */
+    t->scratch_floats =
+        2 * c->rough.columns + divide_up(BLOCK_FRAMES * c->depth + BYTE_SLACK, sizeof(float));
     t->flops = 2.0 * (double)shape_elements(&t->in->shape) * (double)c->rough.columns;
     return 0;
 }
 
-static void classify_block(const struct task *t, float *logits, float *x, size_t frames)
+/* Some of a frame's classes, and their logits. */
+struct shortlist {
+    uint32_t *classes;
+    float *logits;
+    size_t count;
+};
+
+/* Makes those logits exact that are within `margin` of the largest. */
+static void refine(const struct task *t, const struct shortlist *list, const float *x, float margin)
+{
+    enum { LINE_FLOATS = 16, BATCH = 8 };
+    const struct classifier *c = t->step->state;
+    const float least = list->logits[t->kernels->argmax(list->logits, list->count)] - margin;
+    /* The rows lie anywhere in the last cache level, so a few are asked for before any is used. */
+    for (size_t i = 0; i < list->count;) {
+        size_t waiting[BATCH], count = 0;
+        for (; i < list->count && count < BATCH; i++) {
+            if (list->logits[i] < least)
+                continue;
+            waiting[count++] = i;
+            for (size_t k = 0; k < c->depth; k += LINE_FLOATS)
+                __builtin_prefetch(c->weights + list->classes[i] * c->depth + k);
+        }
+        for (size_t w = 0; w < count; w++) {
+            const size_t n = list->classes[waiting[w]];
+            list->logits[waiting[w]] =
+                t->kernels->dot(x, c->weights + n * c->depth, c->depth) + c->bias[n];
+        }
+    }
+}
+
+/* Its rough logits become probabilities. */
+static void classify_frame(const struct task *t, float *frame, const float *x, float input_unit)
 {
     const struct classifier *c = t->step->state;
-    size_t classes = c->rough.columns;
-    float reach = t->kernels->magnitude(x, frames * c->depth);
-    struct byte_scale scale = byte_scale_of(c->kernels, -reach, reach);
-    c->kernels->quantize((uint8_t *)t->scratch, (struct pixels){x, c->depth}, frames, c->depth,
-                         (struct rounding_rule){1 / scale.unit, scale.zero});
-    c->kernels->multiply(&(struct byte_product){
-        .height = frames,
-        .width = 1,
-        .a = (uint8_t *)t->scratch,
-        .scale = scale,
-        .y_step = c->depth,
-        .tap_count = 1,
-        .tap_depth = c->depth,
-        .b = &c->rough,
-        .bias = c->bias,
-        .low = -INFINITY,
-        .out = logits,
-        .out_y_stride = classes,
-    });
-    for (size_t frame = 0; frame < frames; frame++, logits += classes, x += c->depth) {
-        /* Rounding to a unit errs by 0.29 of it, in the mean square. */
-        float deviation = 0.29F * hypotf(scale.unit * c->largest_norm,
-                                         c->largest_unit * sqrtf(t->kernels->dot(x, x, c->depth)));
-        t->kernels->refine(logits, classes, EXACT_NATS + deviation, x, c->weights, c->bias,
-                           c->depth);
-        t->kernels->softmax(logits, logits, classes);
+    const size_t classes = c->rough.columns;
+    /* Rounding to a unit errs by 0.29 of it, in the mean square. */
+    const float deviation =
+        0.29F * hypotf(input_unit * c->largest_norm,
+                       c->largest_unit * sqrtf(t->kernels->dot(x, x, c->depth)));
+    struct shortlist list = {(uint32_t *)t->scratch, t->scratch + classes, 0};
+    list.count = t->kernels->shortlist(list.classes, frame, classes,
+                                       (t->likely_only ? LIKELY_NATS : EXACT_NATS) + deviation);
+    for (size_t i = 0; i < list.count; i++)
+        list.logits[i] = frame[list.classes[i]];
+    refine(t, &list, x, EXACT_NATS + deviation);
+    if (t->likely_only) {
+        t->kernels->softmax(list.logits, list.logits, list.count);
+        memset(frame, 0, classes * sizeof *frame);
     }
+    for (size_t i = 0; i < list.count; i++)
+        frame[list.classes[i]] = list.logits[i];
+    if (!t->likely_only)
+        t->kernels->softmax(frame, frame, classes);
+}
+
+static void classify_block(const struct task *t, float *out, float *x, size_t frames)
+{
+    const struct classifier *c = t->step->state;
+    const size_t classes = c->rough.columns;
+    const struct byte_scale scale =
+        byte_multiply_rows(c->kernels, t->kernels, out, x, frames, &c->rough, c->bias,
+                           (uint8_t *)(t->scratch + 2 * classes));
+    for (size_t i = 0; i < frames; i++)
+        classify_frame(t, out + i * classes, x + i * c->depth, scale.unit);
 }
 
 static void classifier_run(const struct task *t)

@@ -113,7 +113,7 @@ static int conv_pack(struct step *step, const struct loader *loader, struct erro
         conv->bias[n] = (bias ? bias[n] * scales[n] : 0) + (after->shift ? after->shift[n] : 0);
     }
     const float *filters = step_constant(step, loader, 1)->data;
-    if (loader->byte_convolutions && conv_bytes_pack(step, loader, filters, scales, e) < 0)
+    if (loader->eight_bit && conv_bytes_pack(step, loader, filters, scales, e) < 0)
         return -1;
     return conv->bytes && !loader->keep_floats ? 0 : pack_weights(conv, loader, filters, scales, e);
 }

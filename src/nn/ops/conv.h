@@ -32,6 +32,8 @@ static inline struct conv_blocks conv_cut(size_t units, size_t best)
     return (struct conv_blocks){divide_up(units, MAX(count, 1)), MIN(units, most)};
 }
 
+/* Whether the model gives the range of any value, and so allows 8 bits. */
+bool gives_ranges(const struct graph *graph);
 /* Makes the method CONV_BYTES, and packs the filters, if the model gives the range of the step's
  * input and the step suits. */
 int conv_bytes_pack(struct step *step, const struct loader *loader, const float *filters,

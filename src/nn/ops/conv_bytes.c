@@ -25,6 +25,14 @@ struct byte_conv {
     bool copy_repeats;
 };
 
+bool gives_ranges(const struct graph *graph)
+{
+    for (const struct property *property = graph->metadata; property; property = property->next)
+        if (strncmp(property->key, RANGE_KEY, strlen(RANGE_KEY)) == 0)
+            return true;
+    return false;
+}
+
 /* Returns 0 if the model gives none, and 1 if it does. */
 static int find_range(const struct step *step, const struct graph *graph, float *low, float *high,
                       struct error *e)

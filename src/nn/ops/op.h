@@ -39,7 +39,7 @@ struct loader {
     const struct kernels *kernels;
     struct pool *pool;                /* lasts as long as the network */
     const struct byte_kernels *bytes; /* or NULL */
-    bool winograd, byte_convolutions, keep_floats, copy_repeats;
+    bool winograd, eight_bit, keep_floats, copy_repeats;
 };
 
 /* Column x of a task's result needs `span` columns of its inputs, from x / zoom * stride - pad.
@@ -60,6 +60,7 @@ struct task {
     struct view *in, *out; /* entries past the counts, up to the operator's most, are DTYPE_NONE */
     struct pool *pool;     /* lasts as long as the plan */
     bool floats;           /* a step that has weights of both kinds is to use its floats */
+    bool likely_only;      /* a softmax may give 0 for what is next to nothing */
 
     /* Set by infer, if at all. */
     struct reach reach, reach_down;

@@ -84,6 +84,21 @@ static int pack_direction(struct recurrent *rnn, size_t index, const float *r, c
     return 0;
 }
 
+static int pack_bytes(struct recurrent *rnn, const float *rows, const struct loader *loader,
+                      struct error *e)
+{
+    const size_t depth = rnn->input_weights.depth, columns = rnn->input_weights.columns;
+    if (!loader->eight_bit || depth % BYTE_GROUP || depth > BYTE_MAX_DEPTH)
+        return 0;
+    rnn->bytes = loader->bytes;
+    rnn->byte_weights = byte_matrix_layout(depth, columns, rnn->bytes->panel);
+    if (byte_matrix_alloc(&rnn->byte_weights, loader->pool) < 0)
+        return fail_no_memory(e);
+    for (size_t n = 0; n < columns; n++)
+        byte_matrix_set_column(&rnn->byte_weights, n, rows + n * depth);
+    return 0;
+}
+
 static int recurrent_pack(struct step *step, const struct loader *loader, struct error *e)
 {
     struct recurrent *rnn = step->state;
@@ -96,7 +111,8 @@ static int recurrent_pack(struct step *step, const struct loader *loader, struct
         step_weight(step, loader, RNN_B, (struct shape){2, {count, 2 * all}}, &b, e) < 0 ||
         step_weight(step, loader, RNN_PEEPHOLES, (struct shape){2, {count, 3 * hidden}}, &p, e) <
             0 ||
-        pack_rows(&rnn->input_weights, w, inputs, count * all, loader, e) < 0)
+        pack_rows(&rnn->input_weights, w, inputs, count * all, loader, e) < 0 ||
+        pack_bytes(rnn, w, loader, e) < 0)
         return -1;
     rnn->input_bias = pool_alloc(loader->pool, count * all, sizeof *rnn->input_bias);
     if (!rnn->input_bias)
@@ -141,6 +157,8 @@ static int recurrent_infer(struct task *t, struct error *e)
 
     size_t products = frames * batch * rnn->input_weights.columns;
     t->scratch_floats = products + recurrent_cell_floats(rnn);
+    if (rnn->bytes)
+        t->scratch_floats += (RNN_BYTE_ROWS * rnn->byte_weights.depth + BYTE_SLACK) / sizeof(float);
     t->flops = 2.0 * (double)products * (double)(x.dim[2] + hidden);
     return 0;
 }

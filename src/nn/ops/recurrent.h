@@ -5,6 +5,7 @@
 
 enum { RNN_X, RNN_W, RNN_R, RNN_B, RNN_LENGTHS, RNN_INITIAL_H, RNN_INITIAL_C, RNN_PEEPHOLES };
 enum { RNN_Y, RNN_LAST_H, RNN_LAST_C };
+enum { RNN_BYTE_ROWS = 64 }; /* frames that are rounded together */
 enum { GRU_GATES = 3, LSTM_GATES = 4 };
 
 struct direction {
@@ -22,6 +23,9 @@ struct recurrent {
     /* The input's share of every gate of both directions is one product. */
     struct matrix input_weights;
     float *input_bias;
+    /* The same weights in 8 bits, if the model allows it; else there are no kernels. */
+    const struct byte_kernels *bytes;
+    struct byte_matrix byte_weights;
     struct direction directions[2];
 };
 

@@ -129,20 +129,28 @@ static void run_sequence(const struct task *t, const struct cell *cell, const fl
         copy_row(state_row(rnn, &t->out[RNN_LAST_C], direction, item), cell->c, n);
 }
 
+static void multiply_inputs(const struct task *t, float *products)
+{
+    const struct recurrent *rnn = t->step->state;
+    const struct matrix *m = &rnn->input_weights;
+    const size_t rows = shape_span(&t->in->shape, 0, 2);
+    float *x = t->in->data;
+    if (!rnn->bytes || t->floats) {
+        t->kernels->gemm(&(struct gemm){rows, x, m->depth, .b = m, .bias = rnn->input_bias,
+                                        .low = -INFINITY, .c = products, .c_stride = m->columns});
+        return;
+    }
+    for (size_t row = 0; row < rows; row += RNN_BYTE_ROWS)
+        byte_multiply_rows(rnn->bytes, t->kernels, products + row * m->columns, x + row * m->depth,
+                           MIN(RNN_BYTE_ROWS, rows - row), &rnn->byte_weights, rnn->input_bias,
+                           (uint8_t *)(products + rows * m->columns));
+}
+
 void recurrent_run(const struct task *t)
 {
     const struct recurrent *rnn = t->step->state;
     float *products = t->scratch + recurrent_cell_floats(rnn);
-    t->kernels->gemm(&(struct gemm){
-        .rows = shape_span(&t->in->shape, 0, 2),
-        .a = t->in->data,
-        .a_stride = rnn->input_weights.depth,
-        .b = &rnn->input_weights,
-        .bias = rnn->input_bias,
-        .low = -INFINITY,
-        .c = products,
-        .c_stride = rnn->input_weights.columns,
-    });
+    multiply_inputs(t, products);
     for (size_t direction = 0; direction < rnn->direction_count; direction++) {
         struct cell cell = {t->kernels,
                             rnn,

@@ -377,26 +377,23 @@ static void check_softmax_and_argmax(const struct kernels *k)
     assert_near(k, y.got, y.want, y.count, 1e-6F);
 }
 
-static void check_refine(const struct kernels *k)
+static void check_shortlist(const struct kernels *k)
 {
-    size_t n = AWKWARD, depth = AWKWARD;
-    const float *x = random_floats(&pool, depth), *weights = random_floats(&pool, n * depth);
-    const float *bias = random_floats(&pool, n);
-    struct results logits = new_results(n);
-    float best = -INFINITY, magnitude = 0;
+    size_t n = AWKWARD, listed = 0;
+    const float *x = random_floats(&pool, n);
+    uint32_t *found = pool_alloc(&pool, n, sizeof *found);
+    float least = 0, best = -INFINITY;
     for (size_t i = 0; i < n; i++) {
-        best = fmaxf(best, logits.got[i]);
-        magnitude = fmaxf(magnitude, fabsf(logits.got[i]));
+        best = fmaxf(best, x[i]);
+        least = fminf(least, x[i]);
     }
-    assert_true(k->magnitude(logits.got, n) == magnitude);
-    for (size_t i = 0; i < n; i++) {
-        double sum = bias[i];
-        for (size_t j = 0; j < depth; j++)
-            sum += (double)x[j] * weights[i * depth + j];
-        logits.want[i] = logits.got[i] >= best - 1 ? (float)sum : logits.got[i];
-    }
-    k->refine(logits.got, n, 1, x, weights, bias, depth);
-    assert_near(k, logits.got, logits.want, logits.count, 1e-5F);
+    const struct float_range range = k->range(x, n);
+    assert_true(range.low == least && range.high == fmaxf(best, 0));
+    const size_t count = k->shortlist(found, x, n, 0.5F);
+    for (size_t i = 0; i < n; i++)
+        if (x[i] >= best - 0.5F)
+            assert_int_equal(found[listed++], i);
+    assert_int_equal(count, listed);
 }
 
 #define KERNEL_TEST(name, rounds)             \
@@ -408,7 +405,7 @@ static void check_refine(const struct kernels *k)
 KERNEL_TEST(gemm, 150)
 KERNEL_TEST(depthwise, 400)
 KERNEL_TEST(activate, 200)
-KERNEL_TEST(refine, 60)
+KERNEL_TEST(shortlist, 60)
 KERNEL_TEST(far_gelu, 1)
 KERNEL_TEST(arithmetic, 60)
 KERNEL_TEST(winograd, 50)
@@ -430,7 +427,7 @@ int main(void)
         cmocka_unit_test(test_activate),
         cmocka_unit_test(test_far_gelu),
         cmocka_unit_test(test_arithmetic),
-        cmocka_unit_test(test_refine),
+        cmocka_unit_test(test_shortlist),
         cmocka_unit_test(test_gates),
         cmocka_unit_test(test_softmax_and_argmax),
     };

@@ -60,12 +60,16 @@ void ISA(softmax)(float *y, const float *x, size_t n)
         vf_store_upto(y + i, vf_load_upto(y + i, n - i) * scale, n - i);
 }
 
-float ISA(magnitude)(const float *x, size_t n)
+struct float_range ISA(range)(const float *x, size_t n)
 {
-    vf largest = vf_splat(0);
-    for (size_t i = 0; i < n; i += LANES)
-        largest = vf_max(largest, (vf)((vi)vf_load_upto(x + i, n - i) & INT32_MAX));
-    return largest_of((const float *)&largest, LANES);
+    vf below = vf_splat(0), above = vf_splat(0);
+    for (size_t i = 0; i < n; i += LANES) {
+        vf v = vf_load_upto(x + i, n - i);
+        below = vf_max(below, -v);
+        above = vf_max(above, v);
+    }
+    return (struct float_range){-largest_of((const float *)&below, LANES),
+                                largest_of((const float *)&above, LANES)};
 }
 
 float ISA(dot)(const float *a, const float *b, size_t n)
@@ -82,27 +86,23 @@ float ISA(dot)(const float *a, const float *b, size_t n)
     return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
 }
 
-void ISA(refine)(float *logits, size_t n, float margin, const float *x, const float *weights,
-                 const float *bias, size_t depth)
+size_t ISA(shortlist)(uint32_t *found, const float *x, size_t n, float margin)
 {
-    enum { BATCH = 8, LINE_FLOATS = 16 };
-    const vf least = vf_splat(largest_of(logits, n) - margin);
-    /* The rows lie anywhere in the last cache level, so a few are asked for before any is used. */
-    size_t waiting[BATCH + LANES], count = 0;
-    for (size_t i = 0; i < n; i += LANES) {
-        uint32_t near = vf_nonzero_bits((vf) ~(vi)(vf_load_upto(logits + i, n - i) < least));
-        for (; near && i + (size_t)__builtin_ctz(near) < n; near &= near - 1) {
-            size_t at = waiting[count++] = i + (size_t)__builtin_ctz(near);
-            for (size_t k = 0; k < depth; k += LINE_FLOATS)
-                __builtin_prefetch(weights + at * depth + k);
-        }
-        if (count < BATCH && i + LANES < n)
-            continue;
-        for (size_t w = 0; w < count; w++)
-            logits[waiting[w]] =
-                ISA(dot)(x, weights + waiting[w] * depth, depth) + bias[waiting[w]];
-        count = 0;
+    enum { STEP = 32 }; /* a bit for each */
+    const float least = largest_of(x, n) - margin;
+    size_t count = 0, i = 0;
+    for (; i + STEP <= n; i += STEP) {
+        uint32_t near = 0;
+        UNROLLED
+        for (size_t k = 0; k < STEP; k += LANES)
+            near |= vf_nonzero_bits((vf) ~(vi)(vf_load(x + i + k) < least)) << k;
+        for (; near; near &= near - 1)
+            found[count++] = (uint32_t)i + (uint32_t)__builtin_ctz(near);
     }
+    for (; i < n; i++)
+        if (!(x[i] < least))
+            found[count++] = (uint32_t)i;
+    return count;
 }
 
 size_t ISA(argmax)(const float *x, size_t n)

@@ -33,9 +33,9 @@ const struct kernels ISA(kernels) = {
     .softmax = ISA(softmax),
     .multiply_add = ISA(multiply_add),
     .blend = ISA(blend),
-    .refine = ISA(refine),
+    .shortlist = ISA(shortlist),
     .dot = ISA(dot),
-    .magnitude = ISA(magnitude),
+    .range = ISA(range),
     .argmax = ISA(argmax),
     .saturate = saturate,
 };

@@ -69,8 +69,7 @@ void ISA(tanh)(float *y, const float *x, size_t n);
 void ISA(softmax)(float *y, const float *x, size_t n);
 void ISA(multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n);
 void ISA(blend)(float *y, const float *from, const float *to, const float *share, size_t n);
-void ISA(refine)(float *logits, size_t n, float margin, const float *x, const float *weights,
-                 const float *bias, size_t depth);
+size_t ISA(shortlist)(uint32_t *found, const float *x, size_t n, float margin);
 float ISA(dot)(const float *a, const float *b, size_t n);
-float ISA(magnitude)(const float *x, size_t n);
+struct float_range ISA(range)(const float *x, size_t n);
 size_t ISA(argmax)(const float *x, size_t n);
