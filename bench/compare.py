@@ -160,11 +160,18 @@ def throughput(args: argparse.Namespace) -> None:
     def loader(service: Service) -> Callable[[], float]:
         return lambda: service.lines_a_second(image, query("azur_lane"), 2)
 
-    with cnocrd(args.models, 1) as one, cnocrd(args.models, CORES) as many:  # noqa: SIM117
-        with python_service(args.models) as theirs:
-            rates = take_turns(3, loader(one), loader(many), loader(theirs))
-    names = ["cnocrd, 1 worker", f"cnocrd, {CORES} workers", "Python"]
-    rows = [[name, round(rate), rate / rates[0]] for name, rate in zip(names, rates, strict=True)]
+    daemons = [
+        ("cnocrd, 1 worker", cnocrd(args.models, 1)),
+        (f"cnocrd, {CORES} workers", cnocrd(args.models, CORES)),
+        ("Python", python_service(args.models)),
+    ]
+    if args.baseline:
+        models = args.baseline / "models" if args.models == BUNDLED else args.models
+        program = args.baseline / "build/cnocrd"
+        daemons.append((f"Baseline, {CORES} workers", cnocrd(models, CORES, program=program)))
+    with ExitStack() as stack:
+        rates = take_turns(3, *(loader(stack.enter_context(daemon)) for _, daemon in daemons))
+    rows = [[d[0], round(rate), rate / rates[0]] for d, rate in zip(daemons, rates, strict=True)]
     print_table(["azur_lane at width 100", "Lines a second", "Ratio"], rows)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import platform
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from tables import print_table
 YARDSTICK = "RapidOCR, ONNX Runtime"
 OURS: dict[str, tuple[list[object], dict[str, str]]] = {  # settings, and options of a request
     "cnocrd": ([], {}),
+    "cnocrd, isa=avx2": (["--isa", "avx2"], {}),
     "cnocrd, precision=float": (["--precision", "float"], {}),
     "cnocrd, PP-OCRv6's recogniser": (
         ["--models", MODELS],
@@ -41,7 +43,8 @@ class Contestant:
 
     def read(self, picture: Path, model: str) -> dict[str, Any]:
         options = {"model": model, "layout": "screen"} | self.options
-        reply = self.reader.ask(picture.read_bytes(), options)
+        ask = self.reader.ask_plainly if isinstance(self.reader, Service) else self.reader.ask
+        reply = ask(picture.read_bytes(), options)
         if "error" in reply:
             raise SystemExit(f"{self.name}, {picture}: {reply['error']['message']}")
         return reply
@@ -84,8 +87,8 @@ def report(contestants: list[Contestant]) -> None:
 
 def plot(contestants: list[Contestant], path: Path) -> None:
     """A legend, since the peers run one model and so lie too close for labels."""
-    figure, axes = plt.subplots(figsize=(9, 3.8), layout="constrained")
-    for c, marker in zip(contestants, "osD^v<>", strict=False):
+    figure, axes = plt.subplots(figsize=(9, 4.2), layout="constrained")
+    for c, marker in zip(contestants, "oPsD^v<>", strict=False):
         label = f"{c.name}\n{c.milliseconds:,.0f} ms, {c.percent('read'):.1f}%, {c.peak_mb:.0f} MB"
         colour = "tab:blue" if c.name in OURS else "tab:orange"
         point = c.milliseconds, c.percent("read")
@@ -109,6 +112,8 @@ def main() -> None:
     args = parser.parse_args()
     screens = load_screens(args.folder)[: args.first]
     contestants = []
+    if platform.machine() != "x86_64":
+        args.without.append("cnocrd, isa=avx2")
     with contextlib.ExitStack() as stack:
         for name, (settings, options) in OURS.items():
             if name not in args.without:

@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("CNOCRD", ROOT / "build/cnocrd"))
@@ -73,6 +74,11 @@ class Service:
         self.library.close()  # the daemon may have hung up while a slow peer had its turn
         body = json.dumps(options | {"image": base64.b64encode(image).decode()})
         return dict(json.loads(self.post("/ocr", body.encode(), "application/json")[1]))
+
+    def ask_plainly(self, image: bytes, options: dict[str, Any]) -> dict[str, Any]:
+        """The same, with the file as the body."""
+        self.library.close()
+        return dict(json.loads(self.post(f"/ocr?{urlencode(options)}", image)[1]))
 
     def lines_a_second(self, image: bytes, query: str, seconds: int) -> float:
         with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
