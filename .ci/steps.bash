@@ -14,6 +14,8 @@ ci_packages=(
     build-essential debhelper lintian man-db
     # The wheel
     cmake nasm
+    # Windows
+    "${windows_packages[@]}" unzip wine64
     # Training
     fonts-dejavu-core
 )
@@ -68,7 +70,8 @@ step_lint() {
 }
 
 step_tidy() {
-    tracked '*.c' | xargs -n 8 -P "${JOBS:-$(nproc)}" sh -c 'make -s -C build tidy FILES="$*"' -
+    tracked '*.c' ':!src/sys/windows/' |
+        xargs -n 8 -P "${JOBS:-$(nproc)}" sh -c 'make -s -C build tidy FILES="$*"' -
 }
 
 step_interop() {
@@ -77,6 +80,10 @@ step_interop() {
 
 step_wheel() {
     CNOCRD=$root/build/cnocrd tests/python/check-install
+}
+
+step_windows() {
+    tests/windows/run
 }
 
 step_training() {
@@ -136,7 +143,7 @@ step_armv6() {
 
     # The rest needs libraries that are not installed for this processor, so it is only checked.
     # shellcheck disable=SC2086
-    tracked 'src/*.c' ':!src/nn/' | xargs $cc -fsyntax-only -std=c11 -Wall -Wextra -Werror \
+    tracked 'src/*.c' ':!src/nn/' ':!src/sys/windows/' | xargs $cc -fsyntax-only -std=c11 -Wall -Wextra -Werror \
         -include build-armv6/config.h -Isrc -Iinclude -Ibuild/src -DPKGDATADIR='""' -DSYSCONFDIR='""' \
         -idirafter /usr/include/x86_64-linux-gnu
 }

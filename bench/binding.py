@@ -3,6 +3,8 @@
 pip install . numpy pillow && python bench/binding.py [CALLS]
 """
 
+from __future__ import annotations
+
 import ctypes
 import os
 import statistics
@@ -29,6 +31,12 @@ def cpu_microseconds(call: Callable[[], object]) -> float:
 
 
 def resident_kib() -> int:
+    if sys.platform == "win32":
+        counters = (ctypes.c_size_t * 9)()  # PROCESS_MEMORY_COUNTERS; the third is the working set
+        this_process, size = ctypes.c_void_p(-1), ctypes.sizeof(counters)
+        if not ctypes.windll.kernel32.K32GetProcessMemoryInfo(this_process, counters, size):
+            raise ctypes.WinError()
+        return int(counters[2]) // 1024
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") // 1024
 
 
@@ -49,9 +57,10 @@ def main() -> None:
     def whole() -> None:
         assert reader.read(crop, model="azur_lane", alphabet="0123456789").text == "47113"
 
-    rounds = [(cpu_microseconds(bare), cpu_microseconds(whole)) for _ in range(30)]
-    alone = statistics.median(first for first, _ in rounds)
-    added = statistics.median(second - first for first, second in rounds)
+    rounds = [(cpu_microseconds(bare), cpu_microseconds(whole)) for _ in range(100)]
+    # Not medians: Windows counts CPU time in ticks, about as long as a round.
+    alone = statistics.mean(first for first, _ in rounds)
+    added = statistics.mean(second - first for first, second in rounds)
     print(f"{width}x{height} on {reader.isa}: library {alone:.0f} us, Python adds {added:.0f} us")
 
     before = resident_kib()

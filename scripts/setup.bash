@@ -11,6 +11,7 @@ build_packages=(
 )
 # On Ubuntu 22.04 it would push out pkg-config, which does as well.
 command -v pkg-config >/dev/null || build_packages+=(pkgconf)
+windows_packages=(cmake dpkg-dev gcc-mingw-w64-x86-64-posix nasm zip)
 # Nothing here starts a service when it is installed; .ci/run adds the packages that do.
 test_packages=(bats git jq libcmocka-dev procps python3 socat)
 

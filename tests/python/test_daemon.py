@@ -39,7 +39,8 @@ def url():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{probe.getsockname()[1]}"
-    with subprocess.Popen([program, "serve", "--listen", address], env={}) as process:
+    variables = {k: v for k, v in os.environ.items() if not k.startswith("CNOCRD_")}
+    with subprocess.Popen([program, "serve", "--listen", address], env=variables) as process:
         try:
             yield wait_for(f"http://{address}", process)
         finally:

@@ -146,7 +146,7 @@ static size_t next_kept(const struct umi_request *umi, const struct ocr_result *
 static void put_times(struct buffer *out, const struct umi_request *umi)
 {
     struct timespec now = {0};
-    timespec_get(&now, TIME_UTC);
+    clock_gettime(CLOCK_REALTIME, &now);
     const double taken = umi ? clock_seconds() - umi->start : 0;
     buffer_printf(out, ",\"time\":%.6f,\"timestamp\":%.6f", taken,
                   (double)now.tv_sec + (double)now.tv_nsec * 1e-9 - taken);

@@ -24,7 +24,7 @@ struct loops walk_loops(const struct view views[], size_t count)
         for (size_t v = 0; v < count; v++)
             loop.step[v] = views[v].stride[axis];
         int at = depth++;
-        for (; at > 0 && labs(sorted[at - 1].step[0]) > labs(loop.step[0]); at--)
+        for (; at > 0 && llabs(sorted[at - 1].step[0]) > llabs(loop.step[0]); at--)
             sorted[at] = sorted[at - 1];
         sorted[at] = loop;
     }

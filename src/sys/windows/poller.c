@@ -113,7 +113,10 @@ static bool has_event(struct watched *w)
     if (w->watch == WATCH_INPUT)
         return true;
     w->is_seen = true;
-    return recv(w->socket, &(char){0}, 1, MSG_PEEK) < 0 && WSAGetLastError() != WSAEWOULDBLOCK;
+    int status = recv(w->socket, &(char){0}, 1, MSG_PEEK);
+    if (status == 0) /* Wine tells of a reset only to a sender */
+        status = send(w->socket, "", 0, 0);
+    return status < 0 && WSAGetLastError() != WSAEWOULDBLOCK;
 }
 
 int poller_wait(struct poller *p, struct poller_event events[POLLER_MAX_EVENTS], int milliseconds)
@@ -135,6 +138,9 @@ int poller_wait(struct poller *p, struct poller_event events[POLLER_MAX_EVENTS],
         if (w->is_ours && count < POLLER_MAX_EVENTS && FD_ISSET(w->socket, &p->readable) &&
             has_event(w))
             events[count++] = (struct poller_event){w->source, w->watch == WATCH_END};
+        /* Else the daemon, on resuming, would read a client's half-close and drop the reply. */
+        if (w->is_ours)
+            FD_CLR(w->socket, &p->readable);
     }
     return count;
 }

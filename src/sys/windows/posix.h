@@ -14,6 +14,7 @@
 /* Paths are UTF-8 here, and not bound to 260 characters. */
 #undef PATH_MAX
 #define PATH_MAX 4096
+#define NAME_MAX (3 * 255)
 
 void *memmem(const void *bytes, size_t size, const void *sought, size_t length);
 char *stpcpy(char *to, const char *from);

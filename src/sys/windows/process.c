@@ -27,6 +27,17 @@ bool process_is_terminal(FILE *stream)
     return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
 }
 
+/* The locale that Python or Visual C++ sets is that of another C library. */
+void *process_enter_c_locale(void)
+{
+    return NULL;
+}
+
+void process_leave_c_locale(void *previous)
+{
+    (void)previous;
+}
+
 /* These two serve OpenBLAS, which Windows does without. */
 void process_set_variable(const char *name, const char *value)
 {
