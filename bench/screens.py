@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 from labelled import Screen, judge_screen, load_screens, runs_of
+from matplotlib.ticker import LogLocator
 from rapid import MODELS, RECOGNISER, Peer, rapidocr
 from services import ROOT, Service, cnocrd, cpu_seconds, megabytes
 from tables import print_table
@@ -95,7 +96,9 @@ def plot(contestants: list[Contestant], path: Path) -> None:
         axes.scatter(*point, s=70, marker=marker, color=colour, edgecolor="white", label=label)
     axes.set(xscale="log", xlabel="CPU time a screenshot, ms", ylabel="lines read exactly, %")
     axes.set_ylim(min(c.percent("read") for c in contestants) // 5 * 5 - 5, 100)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_minor_formatter("")
     axes.grid(alpha=0.3, which="both")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside right center", frameon=False, fontsize=9, labelspacing=0.9)
