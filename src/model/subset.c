@@ -160,7 +160,7 @@ static int list_nonzero(const float *values, int count, int *found, int most)
 static bool move_few(const struct subset *subset, float *frame, float *known)
 {
     enum { MOST = 512 };
-    int classes[MOST];
+    int classes[MOST] = {0};
     float chances[MOST];
     const int count = list_nonzero(frame, subset->kept + subset->left_out, classes, MOST);
     for (int i = 0; i < count; i++) {
