@@ -48,6 +48,19 @@ void readings_free(struct readings *readings)
     *readings = (struct readings){0};
 }
 
+/* A detector pads what it searches, so a long sliver costs many times its own pixels. */
+static int check_sliver(const struct image *picture, size_t max_pixels, struct error *e)
+{
+    enum { LONG_SIDE = 1 << 16, PADDED_SIDE = 64 };
+    const size_t length = MAX(picture->width, picture->height);
+    if (length <= LONG_SIDE || length <= max_pixels / PADDED_SIDE)
+        return 0;
+    return fail(e, ERR_TOO_LARGE,
+                "to find its text, the %dx%d image counts as %d pixels across; the limit is %zu "
+                "pixels (max_pixels), so read it in parts with 'area'",
+                picture->width, picture->height, PADDED_SIDE, max_pixels);
+}
+
 static int detect(struct reader *reader, struct regions *out, struct error *e)
 {
     const struct model *detector = reader->request->detector;
@@ -55,6 +68,8 @@ static int detect(struct reader *reader, struct regions *out, struct error *e)
         return fail(e, ERR_UNKNOWN_MODEL,
                     "finding the lines needs the model '" OCR_DEFAULT_DETECTOR "', which is not "
                     "installed; name another with 'detector', or use layout=line");
+    if (check_sliver(&reader->scene.surface, reader->request->limits->max_pixels, e) < 0)
+        return -1;
     reader_lap(reader, &reader->times.prepare);
     int status =
         locate_runs(&reader->scene, detector, reader->runner, reader->request->stop, out, e);

@@ -64,6 +64,14 @@ half_close() {
 }
 
 # bats test_tags=uninstrumented
+@test "nor does a long sliver, whose padding counts against max_pixels" {
+    start_daemon
+    picture 'png(9, 700_000, [bytes(9)] * 700_000)' >sliver.png
+    post '/ocr?layout=screen' sliver.png
+    expect_error 413 too_large 'counts as 64 pixels across; the limit is 40000000 pixels (max_pixels)'
+}
+
+# bats test_tags=uninstrumented
 @test "nor do the shared heavy pictures" {
     local heavy=$ROOT/../shared/heavy
     [[ -d $heavy ]] || skip "there is no ../shared/heavy"
