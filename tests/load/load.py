@@ -34,7 +34,7 @@ from client import (
 )
 
 # What docs/operations.md promises of a worker's memory.
-BYTES_PER_PIXEL, FIXED_MEGABYTES = 15, 60
+BYTES_PER_PIXEL, FIXED_MEGABYTES = 15, 100
 KINDS = [kind.__name__ for kind in pictures.KINDS]
 LAYOUTS = ["layout=auto", "layout=line", "layout=screen"]
 

@@ -66,7 +66,7 @@ int setup_detector(const struct setup *setup, const char *name, const struct mod
 int setup_workers(const struct setup *setup, int cpus, double bytes)
 {
     enum { ALWAYS_ALLOWED = 8, DECODED_BYTES_PER_PIXEL = 4, WORKING_BYTES_PER_PIXEL = 15 };
-    const double least_working = 60e6, connection = 96 * KIB;
+    const double least_working = 100e6, connection = 96 * KIB;
     const struct settings *s = &setup->settings;
     if (s->workers > 0)
         return s->workers;
