@@ -25,6 +25,7 @@ LETTERED_ICONS = re.compile(
     "alpha|numeric|format|currency|language|roman|sort|percent|pound|^at$|text|file-|surround"
     "|timer-|keyboard|translate|code|function|^pi|omega|sigma|beta|^plus$|^minus$|^help$|size-"
     "|signal-|^equal$|^slash|exclamation|network-strength|decimal|counter|definition|gif"
+    "|linkedin|^box|facebook|google|behance|lastfm|^vk|xda|^npm|dot-net"
 )
 EVERYDAY_ICONS = re.compile(
     "(magnify|magnify-plus|settings|cog|close|check|menu|home|star|heart|lock|clock|account|folder"
