@@ -22,6 +22,7 @@ struct exchange {
     size_t announced; /* by Content-Length; 0 for a chunked body */
     double received_at;
     struct exchange *next_finished;
+    bool awaits_report; /* its job was queued, and is not yet in the log and the metrics */
 };
 
 static struct connection *connection_of(struct MHD_Connection *handle)
@@ -39,11 +40,17 @@ static void enter(struct exchange *x, enum phase phase)
     connection_enter(&x->gateway->connections, x->connection, phase);
 }
 
+static void finish_call(struct exchange *x)
+{
+    x->call.report.seconds = clock_seconds() - x->received_at;
+    route_finish(&x->call);
+    x->awaits_report = false;
+}
+
 static enum MHD_Result respond(struct exchange *x)
 {
     struct response *r = &x->call.response;
-    x->call.report.seconds = clock_seconds() - x->received_at;
-    route_finish(&x->call);
+    finish_call(x);
     if (x->gateway->refuses_new)
         response_add(r, "Connection", "close");
     struct MHD_Response *response =
@@ -196,6 +203,7 @@ static enum MHD_Result submit(struct exchange *x)
         0)
         return respond(x);
     x->connection->job = &call->batch.job;
+    x->awaits_report = true;
     enter(x, PHASE_WORKING);
     MHD_suspend_connection(x->handle);
     return MHD_YES;
@@ -249,6 +257,9 @@ static void on_completed(void *gateway, struct MHD_Connection *handle, void **st
     struct exchange *x = *state;
     if (!x)
         return;
+    /* libmicrohttpd may see that the client has left before it asks for the response. */
+    if (x->awaits_report)
+        finish_call(x);
     enter(x, why == MHD_REQUEST_TERMINATED_COMPLETED_OK ? PHASE_IDLE : PHASE_CLOSING);
     x->gateway->load.requests--;
     x->gateway->load.body_bytes -= x->body.size;
