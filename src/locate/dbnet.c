@@ -16,7 +16,7 @@ enum {
 };
 #define MAX_ENLARGEMENT 2.0
 
-struct mapping {
+struct map_source {
     const struct image *picture;
     const struct model *detector;
     struct runner *runner;
@@ -80,7 +80,7 @@ static struct scan scan_of(const struct image *pixels, const struct model_spec *
     return scan;
 }
 
-static int map_window(const struct mapping *m, struct map_window *w, struct error *e)
+static int map_window(const struct map_source *m, struct map_window *w, struct error *e)
 {
     struct image pixels;
     if (dbnet_scale(m->picture, w->map->width, w->map->height, w->seen, &pixels, e) < 0)
@@ -96,7 +96,7 @@ static int map_window(const struct mapping *m, struct map_window *w, struct erro
 }
 
 /* A long picture, such as a scrolled page, goes through in windows along its length. */
-static int fill_map(const struct mapping *m, const struct image *map, struct error *e)
+static int fill_map(const struct map_source *m, const struct image *map, struct error *e)
 {
     const bool is_tall = map->height > map->width;
     const int length = MAX(map->width, map->height);
@@ -131,7 +131,7 @@ int dbnet_locate(const struct image *picture, const struct model *detector, stru
     struct image map;
     if (image_new(&map, width, height, 1, e) < 0)
         return -1;
-    int status = fill_map(&(struct mapping){picture, detector, runner, stop}, &map, e);
+    int status = fill_map(&(struct map_source){picture, detector, runner, stop}, &map, e);
     if (status == 0)
         status = dbnet_boxes(&map, picture->width, picture->height, out, e);
     image_free(&map);

@@ -4,9 +4,9 @@
 
 #include "base/utf8.h"
 
-enum direction { NEUTRAL, DIGIT, RIGHTWARD, LEFTWARD };
+enum text_flow { NEUTRAL, DIGIT, RIGHTWARD, LEFTWARD };
 
-static enum direction direction_of(uint32_t c)
+static enum text_flow direction_of(uint32_t c)
 {
     /* Also Arabic's two sets of digits; its decimal signs, after the first, are neutral. */
     if ((c >= '0' && c <= '9') || (c >= 0x660 && c <= 0x669) || (c >= 0x6F0 && c <= 0x6F9))
@@ -18,7 +18,7 @@ static enum direction direction_of(uint32_t c)
     return is_ascii_letter || (c >= 0xC0 && c < 0x590) ? RIGHTWARD : NEUTRAL;
 }
 
-static enum direction take(char **at, const char *end)
+static enum text_flow take(char **at, const char *end)
 {
     uint32_t code = 0;
     const size_t size = utf8_decode(*at, end - *at, &code);
@@ -47,11 +47,11 @@ static void reverse(char *start, char *end)
 
 /* The end of the piece that runs left to right from `at`. Words hold together across spaces, and
  * numbers only across a sign, as in 12:30. */
-static char *rightward_end(char *at, const char *end, enum direction first)
+static char *rightward_end(char *at, const char *end, enum text_flow first)
 {
     char *last = at;
     for (bool has_word = first == RIGHTWARD; at < end && (has_word || *at != ' ');) {
-        const enum direction next = take(&at, end);
+        const enum text_flow next = take(&at, end);
         if (next == LEFTWARD)
             break;
         has_word |= next == RIGHTWARD;
@@ -84,7 +84,7 @@ static void restore_line(char *start, char *end)
         narrow_to_leftward(&start, &end);
     for (char *at = start; at < end;) {
         char *piece = at;
-        const enum direction first = take(&at, end);
+        const enum text_flow first = take(&at, end);
         if (first == DIGIT || first == RIGHTWARD) {
             at = rightward_end(at, end, first);
             reverse(piece, at);
