@@ -18,10 +18,14 @@ enum {
     LEAST_PART = 320, /* columns for a thread; those at a part's edges are scanned twice */
 };
 #define SHRINKAGE 4
-/* In a level's own pixels: lower text is left to the level before. */
-#define LOWEST_COARSE 14
+/* In a level's own pixels. Lower text is left to the level before, if that found it. */
+#define LOWEST_COARSE 9
+#define CLEAR_COARSE 14
 #define SURE_COARSE 0.8F
+#define FOUND_SHARE 0.5F  /* of its length */
 #define LEAST_PIECE 0.45F /* of a large run's height */
+#define LINE_ASPECT 3.0F  /* a piece of a large letter is seldom longer, for its height */
+#define FILLED_BLOCK 0.1F /* of a large run's area */
 
 /* The picture at one size, and what the network makes of it. */
 struct level {
@@ -148,7 +152,7 @@ static int scan_coarse_levels(struct pyramid *pyramid, struct runner *runner, st
     int status = 0;
     for (int i = 1; status == 0 && i < MOST_LEVELS; i++) {
         struct level *level = &pyramid->levels[i];
-        if (picture.height < LOWEST_COARSE * SHRINKAGE ||
+        if (picture.height < CLEAR_COARSE * SHRINKAGE ||
             (status = image_shrink(&picture, SHRINKAGE, &smaller, e)) < 0)
             break;
         image_free(&picture);
@@ -186,13 +190,37 @@ static struct region region_of_run(const struct text_run *run, struct box area)
                             {left - back, y - rise + down}}};
 }
 
-/* Whether `run` is a piece of `cover`. Of a far lower one, the recogniser must tell. */
-static bool is_covered(const struct text_run *run, const struct text_run *cover)
+static bool lies_in(const struct text_run *run, const struct text_run *cover)
 {
     return 2 * (MIN(run->right, cover->right) - MAX(run->left, cover->left)) >
                run->right - run->left &&
-           2 * fabsf(run->middle - cover->middle) < cover->height &&
-           run->height > LEAST_PIECE * cover->height;
+           2 * fabsf(run->middle - cover->middle) < cover->height;
+}
+
+/* Whether `run` is a piece of `cover`. Of a far lower one, the recogniser must tell. */
+static bool is_covered(const struct text_run *run, const struct text_run *cover)
+{
+    return lies_in(run, cover) && run->height > LEAST_PIECE * cover->height;
+}
+
+/* Whether a coarser level's run is better than what the finer ones found there. */
+static bool improves_on(const struct text_run *large, const struct text_run *runs, size_t count,
+                        float scale)
+{
+    float found = 0, filled = 0;
+    for (const struct text_run *run = runs; run < runs + count; run++) {
+        const float length = run->right - run->left;
+        if (is_covered(run, large))
+            found += length;
+        else if (lies_in(run, large) && length > LINE_ASPECT * run->height)
+            filled += length * run->height;
+    }
+    const float length = large->right - large->left;
+    /* From afar, a paragraph or a table may look like one large run. */
+    if (large->height < LOWEST_COARSE * scale || filled > FILLED_BLOCK * length * large->height)
+        return false;
+    return found < FOUND_SHARE * length ||
+           (large->height >= CLEAR_COARSE * scale && large->sureness >= SURE_COARSE);
 }
 
 /* The runs from `first` on are a coarser level's. Its large ones replace what they cover. */
@@ -200,7 +228,7 @@ static size_t prefer_large(struct text_run *runs, size_t first, size_t count, fl
 {
     size_t end = first, kept = 0;
     for (size_t i = first; i < count; i++)
-        if (runs[i].height >= LOWEST_COARSE * scale && runs[i].sureness >= SURE_COARSE)
+        if (improves_on(&runs[i], runs, first, scale))
             runs[end++] = runs[i];
     for (size_t i = 0; i < end; i++) {
         bool covered = false;
