@@ -89,6 +89,7 @@ libcore_a_SOURCES = \
 	src/model/shared.c src/model/shared.h \
 	src/model/spec.c src/model/spec.h \
 	src/model/subset.c src/model/subset.h \
+	src/ocr/ballot.c src/ocr/ballot.h \
 	src/ocr/batch.c src/ocr/batch.h \
 	src/ocr/bounds.h \
 	src/ocr/job.h \
@@ -98,6 +99,7 @@ libcore_a_SOURCES = \
 	src/ocr/recognise.c src/ocr/recognise.h \
 	src/ocr/reply.c src/ocr/reply.h \
 	src/ocr/request.c src/ocr/request.h \
+	src/ocr/review.c src/ocr/review.h \
 	src/ocr/transcript.c src/ocr/transcript.h \
 	src/ocr/turning.c src/ocr/turning.h \
 	src/ocr/warnings.c src/ocr/warnings.h \
@@ -204,6 +206,7 @@ src/daemon/http/page.html.inc: src/daemon/http/page.html
 ## Its tests
 
 check_PROGRAMS += \
+	tests/unit/ballot \
 	tests/unit/batch \
 	tests/unit/bands \
 	tests/unit/bodies \

@@ -4,6 +4,7 @@
 
 #include "locate/locators.h"
 #include "nn/exec/crew.h"
+#include "ocr/review.h"
 #include "ocr/turning.h"
 
 /* In pixels. A lower area is tried as one line before the detector is asked: that is faster, and
@@ -115,7 +116,7 @@ static int read_run(struct reader *reader, const struct regions *runs, size_t in
     /* Choices are weighed later, and another look at one run could undo their match. */
     bool worth_review = (is_text(reader, out) || request->model->spec.dark_on_white) &&
                         request->options->choices.count == 0;
-    if (worth_review && reading_review(reader, region, runs->tight, out, e) < 0)
+    if (worth_review && review_reading(reader, region, runs->tight, out, NULL, e) < 0)
         return -1;
     out->row = runs->rows[index];
     if (!is_text(reader, out))
@@ -198,7 +199,7 @@ static int read_as_one(struct reader *reader, bool as_framed, struct regions *wh
         return !several;
     if (reading_make(reader, whole->items, whole->tight, out->items, e) < 0)
         return -1;
-    return reading_is_settled(reader, out->items);
+    return review_is_needless(reader, out->items);
 }
 
 static void swap(struct readings *a, struct readings *b)
@@ -245,9 +246,8 @@ static int read_crop(struct reader *reader, struct readings *out, struct error *
     if (status >= 0 && wants_runs && prefers_runs(reader, &runs, out)) {
         swap(out, &runs);
     } else if (status >= 0 && out->count > 0) {
-        if (runs.count == 1 && !reading_is_settled(reader, out->items))
-            reading_keep_better(out->items, &runs.items[--runs.count]);
-        status = reading_review(reader, whole.items, whole.tight, out->items, e);
+        struct reading *rival = runs.count == 1 ? runs.items : NULL;
+        status = review_reading(reader, whole.items, whole.tight, out->items, rival, e);
         if (layout == OCR_LAYOUT_SCREEN && !is_text(reader, out->items))
             reading_free(&out->items[--out->count]);
     }

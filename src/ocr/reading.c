@@ -6,35 +6,6 @@
 
 #include "image/resize.h"
 #include "sys/clock.h"
-#include "text/choices.h"
-
-/* A longer line is nearly always unsure somewhere, and costs too much to read again. */
-#define REVIEW_MAX_ASPECT 32
-/* In nats: what another look must gain, and more for each character that it lacks. */
-#define CLEAR_GAIN 0.1F
-#define WORTH_OF_A_CHAR 0.3F
-#define LEAST_SCORE 1e-6F
-
-/* A second look, as changes to the model's usual one. */
-struct variation {
-    enum { FOR_RAW, FOR_INK } use; /* models of dark text on white have their own */
-    int width_percent;
-    struct look look; /* with no margins, those of the model */
-};
-
-static const struct variation usual = {.width_percent = 100};
-static const struct variation variations[] = {
-    {FOR_RAW, 100, .look.extends = true},
-    {FOR_RAW, 125, .look.extends = false},
-    {FOR_RAW, 100, .look.grey = GREY_DISTANCE},
-    {FOR_RAW, 100, .look.margins = {90, 10}},
-    {FOR_INK, 100, .look.reversed = true},
-    {FOR_INK, 100, .look.grey = GREY_DISTANCE},
-    {FOR_INK, 100, .look.margins = {84, 15}},
-    /* They may take a wide glyph for two. */
-    {FOR_INK, 80, .look.margins = {84, 15}},
-    {FOR_INK, 67, .look.margins = {84, 15}},
-};
 
 void reader_lap(struct reader *reader, double *stage)
 {
@@ -116,8 +87,8 @@ static int run_and_decode(struct reader *reader, const struct model_spec *spec, 
     return status;
 }
 
-static int read_as(struct reader *reader, const struct region *region, bool tight,
-                   const struct variation *variation, struct reading *out, struct error *e)
+int reading_make_as(struct reader *reader, const struct region *region, bool tight,
+                    struct look look, int width_percent, struct reading *out, struct error *e)
 {
     const struct ocr_request *request = reader->request;
     struct model_spec spec = request->model->spec;
@@ -125,7 +96,6 @@ static int read_as(struct reader *reader, const struct region *region, bool tigh
         spec.stretch = false;
         spec.widen_percent = 100;
     }
-    struct look look = variation->look;
     if (tight && !look.margins.ink_percent)
         look.margins = spec.margins;
     *out = (struct reading){0};
@@ -137,8 +107,7 @@ static int read_as(struct reader *reader, const struct region *region, bool tigh
                     "a line is %zu columns wide at a height of %d; the limit is %zu "
                     "(max_columns), so read it in parts with 'area'",
                     width, spec.height, request->limits->max_columns);
-    const long columns =
-        lround((double)width * spec.widen_percent * variation->width_percent / 1e4);
+    const long columns = lround((double)width * spec.widen_percent * width_percent / 1e4);
     out->columns = columns < request->model->min_columns ? 0 : (int)columns;
     int status = out->columns ? run_and_decode(reader, &spec, out, e) : 0;
     if (!request->options->preview)
@@ -149,7 +118,7 @@ static int read_as(struct reader *reader, const struct region *region, bool tigh
 int reading_make(struct reader *reader, const struct region *region, bool tight,
                  struct reading *out, struct error *e)
 {
-    return read_as(reader, region, tight, &usual, out, e);
+    return reading_make_as(reader, region, tight, (struct look){0}, 100, out, e);
 }
 
 char *reading_text(const struct reading *reading, const struct labels *labels, struct pool *pool)
@@ -163,118 +132,11 @@ char *reading_text(const struct reading *reading, const struct labels *labels, s
     return text;
 }
 
-/* A failure counts as a match, so that it is met again, and reported, with this very reading. */
-static bool matches_a_choice(const struct ocr_request *request, const struct reading *reading)
+void reading_cap_scores(struct reading *reading, float most)
 {
-    const struct labels *labels = request->model->labels;
-    struct evidence evidence = reading->evidence;
-    struct ocr_result trial = {0};
-    struct error ignored;
-    trial.text = reading_text(reading, labels, &trial.pool);
-    bool matches =
-        !trial.text ||
-        choices_match(&request->options->choices, labels, &evidence, &trial, &ignored) < 0 ||
-        trial.match == OCR_MATCHED;
-    ocr_result_free(&trial);
-    return matches;
-}
-
-bool reading_is_settled(const struct reader *reader, const struct reading *reading)
-{
-    const struct ocr_options *options = reader->request->options;
-    /* A surer reading need not be nearer to any of the choices. */
-    return reading->score >= SURE_SCORE || options->compat ||
-           (options->choices.count > 0 && matches_a_choice(reader->request, reading));
-}
-
-static bool has_same_text(const struct reading *a, const struct reading *b)
-{
-    int same = 0;
-    while (same < MIN(a->count, b->count) && a->chars[same].label == b->chars[same].label)
-        same++;
-    return same == MAX(a->count, b->count);
-}
-
-/* The log of the chance that all its characters are right. */
-static float log_chance(const struct reading *reading)
-{
-    float sum = 0;
     for (int i = 0; i < reading->count; i++)
-        sum += logf(reading->chars[i].score + LEAST_SCORE);
-    return sum;
-}
-
-static bool is_better(const struct reading *other, const struct reading *kept)
-{
-    if (kept->count == 0 || other->count == 0)
-        return other->score >= SURE_SCORE;
-    /* Leaving characters out is an easy way to be sure. */
-    int sure = 0;
-    for (int i = 0; i < kept->count; i++)
-        sure += kept->chars[i].score >= SURE_SCORE;
-    const float fewer = (float)(kept->count - other->count);
-    return other->count >= sure &&
-           log_chance(other) - log_chance(kept) > CLEAR_GAIN + WORTH_OF_A_CHAR * fewer;
-}
-
-void reading_keep_better(struct reading *kept, struct reading *other)
-{
-    if (!is_better(other, kept)) {
-        reading_free(other);
-        return;
-    }
-    /* The best of several looks is right more often than the first, but no surer for having been
-     * picked. If they disagree, its score is held to the geometric mean of the two. */
-    if (kept->count > 0 && !has_same_text(kept, other))
-        for (int i = 0; i < other->count; i++)
-            other->chars[i].score = fminf(other->chars[i].score, sqrtf(kept->score * other->score));
-    sum_up(other);
-    other->row = kept->row;
-    reading_free(kept);
-    *kept = *other;
-}
-
-/* Whether it suits the model, and would show it anything new. */
-static bool is_of_use(const struct reader *reader, const struct variation *variation, bool tight,
-                      const struct crop *first)
-{
-    const struct look *look = &variation->look;
-    if (reader->has_many_runs && variation->use == FOR_RAW && !look->margins.ink_percent)
-        return false;
-    if (reader->request->model->spec.dark_on_white != (variation->use == FOR_INK))
-        return false;
-    if (variation->use == FOR_RAW && look->grey != GREY_CONTRAST &&
-        spec_channel_count(&reader->request->model->spec) > 1)
-        return false;
-    if (look->reversed || look->grey != GREY_CONTRAST)
-        return reader->scene.letter.mode == LETTER_AUTO &&
-               (look->reversed || reader->scene.surface.channels >= 3);
-    if (look->extends)
-        return first->cut_short;
-    return tight || !look->margins.ink_percent;
-}
-
-int reading_review(struct reader *reader, const struct region *region, bool tight,
-                   struct reading *reading, struct error *e)
-{
-    if (reading->columns > REVIEW_MAX_ASPECT * reader->request->model->spec.height)
-        return 0;
-    const struct crop first = reading->crop;
-    for (size_t i = 0; i < COUNT_OF(variations); i++) {
-        if (!is_of_use(reader, &variations[i], tight, &first))
-            continue;
-        if (reading_is_settled(reader, reading))
-            break;
-        if (stop_check(reader->request->stop, e) < 0)
-            return -1;
-        struct reading other;
-        if (read_as(reader, region, tight, &variations[i], &other, e) < 0) {
-            reading_free(&other);
-            return e->cause == ERR_NO_MEMORY ? -1 : 0;
-        }
-        reading_keep_better(reading, &other);
-    }
-    return 0;
+        reading->chars[i].score = fminf(reading->chars[i].score, most);
+    sum_up(reading);
 }
 
 void reading_free(struct reading *reading)

@@ -43,13 +43,10 @@ void reader_lap_shared(struct reader *reader, const struct ocr_times *spent, siz
 /* A `tight` region gets the model's margins. Free the reading even if it fails. */
 int reading_make(struct reader *reader, const struct region *region, bool tight,
                  struct reading *out, struct error *e);
-/* Whether there is nothing to gain from reading the same text in another way. */
-bool reading_is_settled(const struct reader *reader, const struct reading *reading);
-/* Of two readings of the same text, leaves the better one in `kept`, and frees the other. */
-void reading_keep_better(struct reading *kept, struct reading *other);
-/* Tries other crops of the region, for as long as the reading is not settled. */
-int reading_review(struct reader *reader, const struct region *region, bool tight,
-                   struct reading *reading, struct error *e);
+/* The same in another look, and at a share of the usual width. */
+int reading_make_as(struct reader *reader, const struct region *region, bool tight,
+                    struct look look, int width_percent, struct reading *out, struct error *e);
+void reading_cap_scores(struct reading *reading, float most);
 /* NULL if there is no memory. */
 char *reading_text(const struct reading *reading, const struct labels *labels, struct pool *pool);
 void reading_free(struct reading *reading);

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "ocr/reading.h"
+#include "ocr/review.h"
 #include "text/choices.h"
 #include "text/ctc.h"
 #include "unit/scripted.h"
@@ -178,7 +178,7 @@ static bool needs_no_second_look(const char *pattern, const char *choice)
     ctc_path_free(&s->model, &s->frames, path);
     reading.count = ctc_collapse(&s->model, &s->frames, path, chars);
     assert_int_equal(evidence_add_line(&reading.evidence, &s->model, &s->frames, &e), 0);
-    const bool settled = reading_is_settled(&(struct reader){.request = &request}, &reading);
+    const bool settled = review_is_needless(&(struct reader){.request = &request}, &reading);
     evidence_free(&reading.evidence);
     scripted_free(s);
     return settled;
