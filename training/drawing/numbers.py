@@ -65,10 +65,22 @@ def quantity(dice: Dice) -> str:
     return text.translate(str.maketrans(".,", ",.")) if dice.chance(0.06) else text
 
 
+def _series(dice: Dice) -> str:
+    """Only a space tells two numbers from one, so it must be seen and not guessed."""
+    gap = dice.pick({", ": 6, ",": 1.5, " ": 2, ". ": 1, ": ": 1, "; ": 0.5, " - ": 1})
+    numbers = (
+        integer(dice, 4) if dice.chance(0.7) else quantity(dice)
+        for _ in range(dice.choice([2, 2, 3]))
+    )
+    return gap.join(numbers)
+
+
 def number(dice: Dice) -> str:
-    """A number with its signs and units, a date, or an address."""
+    """A number with its signs and units, several in a row, a date, or an address."""
     kinds = {"game": 26, "bare": 22, "prefix": 17, "unit": 19, "date": 6, "dotted": 3, "other": 7}
-    match dice.pick(kinds):
+    match dice.pick(kinds | {"series": 12}):
+        case "series":
+            return _series(dice)
         case "game":
             return game_number(dice)
         case "bare":

@@ -96,6 +96,17 @@ def legend(canvas: Plane, box: tuple[int, ...], gap: int, paint: Plane, dice: Di
     bar(canvas, x2 + gap, top, x2 + gap + 3 * (y2 - y1) + dice.randrange(200), top + width, paint)
 
 
+def _underline_around_descenders(
+    canvas: Plane, coverage: Plane, x: int, y: int, line: int, paint: Plane, dice: Dice
+) -> None:
+    """As browsers draw a link. The pieces between its gaps look like underscores."""
+    density = coverage.sum(1)
+    top = int(np.flatnonzero(density > 0.4 * density.max())[-1]) + 1 + line * dice.randint(1, 2)
+    crossing = (coverage[top - 1 : top + line].sum(0, keepdims=True) > 0.3).astype(np.uint8)
+    gaps = cv2.dilate(crossing, np.ones((1, 2 * line + 1), np.uint8))
+    lay(canvas, np.repeat(gaps == 0, line, 0).astype(np.float32), paint, x, y + top)
+
+
 def write_marked(
     canvas: Plane, ink: Ink, x: int, y: int, pen: Pen, level: float, dice: Dice, gauges: bool = True
 ) -> None:
@@ -103,7 +114,7 @@ def write_marked(
     rows, columns = ink.coverage.shape
     channels, line = canvas.shape[2], max(1, rows // 14)
     marks = {"": 78, "selected": 4, "bar": 1.5 * gauges, "recoloured": 8, "under": 6, "struck": 1}
-    mark = dice.pick(marks | {"caret": 2, "boxed": 1.2, "behind": 1.5})
+    mark = dice.pick(marks | {"caret": 2, "boxed": 1.2, "behind": 1.5, "link": 3})
     if not mark:
         return write(canvas, ink.coverage, x, y, pen)
     first = dice.randrange(len(ink.text))
@@ -131,7 +142,9 @@ def write_marked(
         rest[:, start:end] = 0
         write(canvas, rest, x, y, pen)
         lay(canvas, ink.coverage[:, start:end], other, x + start, y)
-    if mark in ("under", "struck"):
+    if mark == "link":
+        _underline_around_descenders(canvas, ink.coverage, x, y, line, pen.fill, dice)
+    elif mark in ("under", "struck"):
         top = y + round(
             rows * (dice.uniform(0.4, 0.6) if mark == "struck" else dice.uniform(0.84, 1.15))
         )
