@@ -11,7 +11,7 @@ setup() {
 
 # Many seconds of work. Sets CLIENT; the reply goes to `reply`.
 start_endless_batch() {
-    picture 'strokes(8000)' >wide.png
+    picture 'strokes(2000)' >wide.png
     curl -qsS -o reply "$URL/ocr/batch?model=jp&layout=line" -F image=@wide.png \
         -F "items=$(jq -nc '[range(2000) | {}]')" "$@" 3>&- &
     CLIENT=$!
