@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -Isrc -I$(srcdir)/include -I$(srcdir)/tests \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	$(PROTOBUF_CFLAGS) $(CORE_DEPS_CFLAGS) $(DAEMON_DEPS_CFLAGS) $(MSGPACK_CFLAGS) $(CMOCKA_CFLAGS)
+samples_flag = -DSAMPLES='"$(abs_srcdir)/samples"'
 # The program and the shared library are linked from the same objects.
 AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla $(WERROR)
@@ -225,6 +226,7 @@ check_PROGRAMS += \
 	tests/unit/zerorpc
 # It reads a picture, and so proves that the core links without the daemon.
 tests_unit_batch_LDADD = $(CORE_LIBS) $(CMOCKA_LIBS)
+tests_unit_batch_CPPFLAGS = $(AM_CPPFLAGS) $(samples_flag)
 TESTS += tests/integration/run
 EXTRA_DIST += conf systemd tests/integration tests/load tests/systemd
 EXTRA_DIST += tests/images tests/unit/cutting.h tests/unit/scripted.h
@@ -291,5 +293,5 @@ fuzzer: libdaemon.a libcore.a $(NN_LIBS) libbase.a
 # The SIMD kernels have one source for every instruction set; it is checked as AVX2.
 tidy: $(BUILT_SOURCES)
 	clang-tidy --quiet $(FILES:%=$(srcdir)/%) -- $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) \
-		$(AM_CFLAGS) -DVEC_HEADER='"nn/kernels/simd/vec_avx2.h"' -mavx2 -mfma
+		$(AM_CFLAGS) $(samples_flag) -DVEC_HEADER='"nn/kernels/simd/vec_avx2.h"' -mavx2 -mfma
 endif

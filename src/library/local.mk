@@ -46,4 +46,4 @@ installcheck-local:
 check_PROGRAMS += tests/unit/library
 tests_unit_library_LDADD = $(SHARED_LIBRARY) $(CMOCKA_LIBS)
 tests_unit_library_LDFLAGS = -Wl,-rpath,'$(abs_builddir)'
-tests_unit_library_CPPFLAGS = $(AM_CPPFLAGS) -DSAMPLES='"$(abs_srcdir)/samples"'
+tests_unit_library_CPPFLAGS = $(AM_CPPFLAGS) $(samples_flag)

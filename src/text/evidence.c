@@ -258,5 +258,5 @@ struct weight evidence_weigh(struct evidence *evidence, const struct symbol *tex
         while (low <= high && isinf(states[high].cost))
             high--;
     }
-    return length > 0 ? lighter(states[last], states[last - 1]) : states[0];
+    return last > 0 ? lighter(states[last], states[last - 1]) : states[0];
 }

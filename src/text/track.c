@@ -115,6 +115,8 @@ void track_search(struct track *track, const struct track_query *query, struct b
     struct trail states[2 * EVIDENCE_MAX_SYMBOLS + 1];
     float limit = fminf(query->limit, MOST_IN_ALL);
     int last = 2 * query->length, high = -1; /* the states above `high` have no trail */
+    if (last < 2)
+        return;
     for (int s = 0; s <= last; s++)
         states[s] = no_trail;
 

@@ -19,10 +19,9 @@ static struct buffer file;
 static int load(void **state)
 {
     (void)state;
-    model = catalog_load_one("azur_lane", NULL, &(struct network_options){0}, &e);
-    return model ? file_read(path_join(model->folder, "../../samples/digits.png").text, MIB, &file,
-                             &e)
-                 : -1;
+    struct text_list folders = {.items = (const char *[]){SAMPLES "/../models"}, .count = 1};
+    model = catalog_load_one("azur_lane", &folders, &(struct network_options){0}, &e);
+    return model ? file_read(SAMPLES "/digits.png", MIB, &file, &e) : -1;
 }
 
 static int unload(void **state)

@@ -33,8 +33,9 @@ static void check_quantize(const struct byte_kernels *k)
 static const uint8_t *new_image(size_t height, size_t width, size_t channels, int top)
 {
     uint8_t *image = pool_alloc(&pool, height * width * channels + 2 * BYTE_SLACK, 1);
+    assert_non_null(image);
     size_t across = PICK(0, 0, 7), down = PICK(0, 0, 11), rarity = PICK(1, 300, 3000);
-    for (size_t i = 0; image && i < height * width * channels; i++) {
+    for (size_t i = 0; i < height * width * channels; i++) {
         size_t plain =
             i % channels * 37 + i / channels % height * down + i / channels / height * across;
         image[i] = (uint8_t)((random_below(rarity) ? plain : random_below(256)) % (top + 1));

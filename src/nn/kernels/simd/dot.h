@@ -106,7 +106,10 @@ INLINE vi vi_dot(vi sums, vi a, vi b)
 
 INLINE bool vi_any(vi v)
 {
-    return memcmp(&v, &(vi){0}, sizeof v) != 0;
+    int32_t bits = 0;
+    for (size_t i = 0; i < LANES; i++)
+        bits |= v[i];
+    return bits != 0;
 }
 
 INLINE void vi_store_bytes(uint8_t *to, vi v)
