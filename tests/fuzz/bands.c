@@ -89,10 +89,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (image_new(&scene.surface, width, height, data[2] & 1 ? 3 : 1, &e) < 0)
         return 0;
     image_fill(&scene.surface, 200);
-    if (locate_runs(&scene, &detector, NULL, NULL, &regions, &e) == 0)
+    struct runner *runner = runner_new();
+    if (!runner)
+        abort();
+    if (locate_runs(&scene, &detector, runner, NULL, &regions, &e) == 0)
         check_regions(&scene, &regions, data[2] & 2);
     else if (e.cause != ERR_TOO_LARGE)
         abort();
+    runner_free(runner);
     regions_free(&regions);
     scene_close(&scene);
     return 0;

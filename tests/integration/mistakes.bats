@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Requests and files as people really make them, and what they probably did not mean.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2153,SC2154
 
 load helpers
 load raw
