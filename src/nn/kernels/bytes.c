@@ -68,12 +68,37 @@ struct byte_scale byte_multiply_rows(const struct byte_kernels *kernels,
     return scale;
 }
 
+struct byte_matrix byte_matrix_layout(size_t depth, size_t columns,
+                                      const struct byte_kernels *kernels)
+{
+    return (struct byte_matrix){round_up(depth, BYTE_GROUP), columns, kernels->panel,
+                                .span = kernels->span};
+}
+
 int byte_matrix_alloc(struct byte_matrix *m, struct pool *pool)
 {
     m->data = pool_alloc(pool, m->depth, round_up(m->columns, m->panel));
     m->units = pool_alloc(pool, m->columns, sizeof *m->units);
     m->sums = pool_alloc(pool, m->columns, sizeof *m->sums);
     return m->data && m->units && m->sums ? 0 : -1;
+}
+
+/* The most that weights of one sign, which share a sum of 16 bits, add up to. */
+static float heaviest_span(const struct byte_matrix *m, const float *weights)
+{
+    float heaviest = 0;
+    for (size_t first = 0; m->span && first < m->depth; first += m->span * BYTE_GROUP) {
+        float above[BYTE_GROUP] = {0}, below[BYTE_GROUP] = {0};
+        for (size_t k = first; k < MIN(first + m->span * BYTE_GROUP, m->depth); k += BYTE_GROUP) {
+            for (size_t i = 0; i < BYTE_GROUP; i++) {
+                above[i] += MAX(weights[k + i], 0);
+                below[i] += MAX(-weights[k + i], 0);
+            }
+        }
+        for (size_t i = 0; i < BYTE_GROUP; i += 2)
+            heaviest = MAX(MAX(above[i] + above[i + 1], below[i] + below[i + 1]), heaviest);
+    }
+    return heaviest;
 }
 
 void byte_matrix_set_column(const struct byte_matrix *m, size_t column, const float *weights)
@@ -83,6 +108,9 @@ void byte_matrix_set_column(const struct byte_matrix *m, size_t column, const fl
         largest = MAX(fabsf(weights[k]), largest);
         check += weights[k] * 0; /* NaN if a weight is damaged, and then so is every result */
     }
+    /* Rounding adds up to a half to each of a span's weights. */
+    const int span_limit = INT16_MAX / INT8_MAX - (int)m->span;
+    largest = MAX(heaviest_span(m, weights) * INT8_MAX / (float)span_limit, largest);
     bool usable = check == 0 && isnormal(largest / INT8_MAX);
     float factor = usable ? INT8_MAX / largest : 0;
     int8_t *to = m->data + column / m->panel * m->panel * m->depth + column % m->panel * BYTE_GROUP;

@@ -16,18 +16,17 @@ enum {
 /* Weights from -127 to 127, in panels of a few columns. A panel holds, for each BYTE_GROUP rows,
  * those of each of its columns. Rows and columns are padded with zeros. */
 struct byte_matrix {
-    size_t depth, columns, panel;
+    size_t depth, columns, panel, span;
     int8_t *data;
     float *units; /* for each column: what a weight of 1 stands for */
     float *sums;  /* for each column: of its weights, in those units */
 };
 
-/* Without data. */
-static inline struct byte_matrix byte_matrix_layout(size_t depth, size_t columns, size_t panel)
-{
-    return (struct byte_matrix){round_up(depth, BYTE_GROUP), columns, .panel = panel};
-}
+struct byte_kernels;
 
+/* Without data. */
+struct byte_matrix byte_matrix_layout(size_t depth, size_t columns,
+                                      const struct byte_kernels *kernels);
 /* Zeroed. It fails only for want of memory. */
 int byte_matrix_alloc(struct byte_matrix *m, struct pool *pool);
 /* Rounds `m->depth` weights into a column. */
@@ -65,6 +64,9 @@ struct byte_product {
 struct byte_kernels {
     const char *name;
     size_t panel;
+    /* If not 0, the first two products of so many groups are summed in 16 bits, and so are the last
+     * two. Weights are scaled so that they fit. */
+    size_t span;
     int top; /* the largest byte that an operand may hold */
     /* `count` pixels of floats become adjacent bytes. */
     void (*quantize)(uint8_t *to, struct pixels x, size_t count, size_t channels,

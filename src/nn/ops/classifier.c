@@ -50,9 +50,8 @@ static int classifier_pack(struct step *step, const struct loader *loader, struc
     struct classifier *c = step_new_state(step, loader, sizeof *c, e);
     if (!c)
         return -1;
-    *c =
-        (struct classifier){loader->bytes, byte_matrix_layout(depth, classes, loader->bytes->panel),
-                            depth, .bias = p->bias};
+    *c = (struct classifier){loader->bytes, byte_matrix_layout(depth, classes, loader->bytes),
+                             depth, .bias = p->bias};
     c->weights = pool_alloc(loader->pool, classes * depth, sizeof *c->weights);
     float *mean = pool_alloc(loader->pool, depth, sizeof *mean);
     if (!c->weights || !mean || byte_matrix_alloc(&c->rough, loader->pool) < 0)

@@ -97,8 +97,7 @@ int conv_bytes_pack(struct step *step, const struct loader *loader, const float 
     conv->method = CONV_BYTES;
     b->kernels = loader->bytes;
     b->tap_depth = round_up(conv->window.y.size * conv->inputs, BYTE_GROUP);
-    b->weights =
-        byte_matrix_layout(b->tap_depth * conv->window.x.size, conv->outputs, b->kernels->panel);
+    b->weights = byte_matrix_layout(b->tap_depth * conv->window.x.size, conv->outputs, b->kernels);
     b->scale = byte_scale_of(b->kernels, low, high);
     b->in.scale = (before->scale ? before->scale[0] : 1) / b->scale.unit;
     b->in.shift = (before->scale ? before->shift[0] : 0) / b->scale.unit + b->scale.zero;

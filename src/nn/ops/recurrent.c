@@ -91,7 +91,7 @@ static int pack_bytes(struct recurrent *rnn, const float *rows, const struct loa
     if (!loader->eight_bit || depth % BYTE_GROUP || depth > BYTE_MAX_DEPTH)
         return 0;
     rnn->bytes = loader->bytes;
-    rnn->byte_weights = byte_matrix_layout(depth, columns, rnn->bytes->panel);
+    rnn->byte_weights = byte_matrix_layout(depth, columns, rnn->bytes);
     if (byte_matrix_alloc(&rnn->byte_weights, loader->pool) < 0)
         return fail_no_memory(e);
     for (size_t n = 0; n < columns; n++)

@@ -63,12 +63,13 @@ static void check_multiply(const struct byte_kernels *k)
     size_t height = PICK(1, 5, 23), width = PICK(1, 4), channels = PICK(1, 3, 16, 40);
     size_t size = PICK(1, 3), stride = PICK(1, 2), columns = PICK(1, 8, 16, 17, 48, 75);
     size_t in_height = height * stride + size, tap_depth = round_up(size * channels, BYTE_GROUP);
-    struct byte_matrix b = byte_matrix_layout(size * tap_depth, columns, k->panel);
+    struct byte_matrix b = byte_matrix_layout(size * tap_depth, columns, k);
     assert_int_equal(byte_matrix_alloc(&b, &pool), 0);
     float *weights = random_floats(&pool, columns * b.depth);
+    const float most = k->span ? floorf(120 / (2 * (float)k->span)) : 127; /* so that spans fit */
     for (size_t n = 0; n < columns; n++) { /* in whole 127ths, which round exactly */
         for (size_t i = 0; i < b.depth; i++)
-            weights[n * b.depth + i] = i ? roundf(weights[n * b.depth + i] * 127) / 127 : -1;
+            weights[n * b.depth + i] = i ? roundf(weights[n * b.depth + i] * most) / 127 : -1;
         byte_matrix_set_column(&b, n, weights + n * b.depth);
     }
     size_t out_stride = columns + PICK(0, 3), floats = (height + 1) * width * out_stride;
@@ -107,6 +108,39 @@ static void check_multiply(const struct byte_kernels *k)
         check_rounded_results(k, p);
 }
 
+/* The largest bytes meet all of a column's weights of one sign. */
+static void check_extremes(const struct byte_kernels *k)
+{
+    struct byte_matrix b = byte_matrix_layout(PICK(4, 16, 44, 200), 1, k);
+    assert_int_equal(byte_matrix_alloc(&b, &pool), 0);
+    float *weights = random_floats(&pool, b.depth);
+    uint8_t *a = pool_alloc(&pool, b.depth + BYTE_SLACK, 1);
+    assert_non_null(a);
+    const float sign = random_below(2) ? 1 : -1, lean = (float)PICK(0, 1, 50);
+    float want = 0, got = 0;
+    for (size_t i = 0; i < b.depth; i++) {
+        weights[i] += sign * lean;
+        a[i] = weights[i] * sign > 0 ? (uint8_t)k->top : 0;
+        want += weights[i] * (float)a[i];
+    }
+    byte_matrix_set_column(&b, 0, weights);
+    k->multiply(&(struct byte_product){
+        .height = 1,
+        .width = 1,
+        .a = a,
+        .scale = {1, 0},
+        .tap_count = 1,
+        .tap_depth = b.depth,
+        .b = &b,
+        .bias = &(float){0},
+        .low = -INFINITY,
+        .out = &got,
+    });
+    const float rounding = 0.51F * b.units[0] * (float)k->top * (float)b.depth;
+    assert_true(b.units[0] <= (lean + 1) / 31);
+    assert_near(&(struct kernels){.name = k->name}, &got, &want, 1, rounding);
+}
+
 static void test_quantize(void **state)
 {
     (void)state;
@@ -119,11 +153,18 @@ static void test_multiply(void **state)
     for_each_build(check_multiply, 300);
 }
 
+static void test_extremes(void **state)
+{
+    (void)state;
+    for_each_build(check_extremes, 300);
+}
+
 int main(void)
 {
     for (size_t i = 0; byte_kernels_at(i); i++)
         print_message("kernels: %s\n", byte_kernels_at(i)->name);
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_quantize),
-                                       cmocka_unit_test(test_multiply)};
+                                       cmocka_unit_test(test_multiply),
+                                       cmocka_unit_test(test_extremes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

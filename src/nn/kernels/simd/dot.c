@@ -76,6 +76,18 @@ static void list_pixels(const struct byte_product *given, struct pixel_lists *li
     lists->copy_count = copy_count;
 }
 
+INLINE void end_span(vi sums[DOT_ROWS][TILE_VECTORS], vi span[DOT_ROWS][TILE_VECTORS],
+                     size_t vectors)
+{
+    if (DOT_SPAN)
+        PIN(sums); /* to memory, which leaves the registers to the span */
+    UNROLLED
+    for (size_t i = 0; i < DOT_ROWS * vectors; i++) {
+        sums[i / vectors][i % vectors] += vi_widen(span[i / vectors][i % vectors]);
+        span[i / vectors][i % vectors] = (vi){0};
+    }
+}
+
 INLINE void add_taps(vi sums[DOT_ROWS][TILE_VECTORS], size_t vectors, const struct byte_product *p,
                      const uint32_t *in, const int8_t *b)
 {
@@ -85,6 +97,8 @@ INLINE void add_taps(vi sums[DOT_ROWS][TILE_VECTORS], size_t vectors, const stru
         a[r] = p->a + in[r];
         PIN(a[r]);
     }
+    vi span[DOT_ROWS][TILE_VECTORS] = {0};
+    size_t groups = 0;
     for (size_t tap = 0; tap < p->tap_count; tap++) {
         for (size_t k = tap * p->tap_step, end = k + p->tap_depth; k < end;
              k += BYTE_GROUP, b += PANEL * BYTE_GROUP) {
@@ -97,10 +111,16 @@ INLINE void add_taps(vi sums[DOT_ROWS][TILE_VECTORS], size_t vectors, const stru
                 vi x = vi_splat_group(a[r] + k);
                 UNROLLED
                 for (size_t v = 0; v < vectors; v++)
-                    sums[r][v] = vi_dot(sums[r][v], x, weights[v]);
+                    span[r][v] = vi_dot(span[r][v], x, weights[v]);
+            }
+            if (DOT_SPAN && ++groups == DOT_SPAN) {
+                end_span(sums, span, vectors);
+                groups = 0;
             }
         }
     }
+    if (!DOT_SPAN || groups)
+        end_span(sums, span, vectors);
 }
 
 /* `columns` are those that are left, or a constant if they fill the vectors. */
@@ -169,4 +189,4 @@ static void multiply(const struct byte_product *p)
     copy_repeats(p, &lists);
 }
 
-const struct byte_kernels DOT_KERNELS = {DOT_NAME, PANEL, DOT_TOP, quantize, multiply};
+const struct byte_kernels DOT_KERNELS = {DOT_NAME, PANEL, DOT_SPAN, DOT_TOP, quantize, multiply};

@@ -2,6 +2,8 @@
  *
  *   DOT_ROWS, DOT_TOP   the rows of a tile; the largest byte
  *   vi_dot              adds to each lane the products of its four unsigned and four signed bytes
+ *   DOT_SPAN, vi_widen  if not 0: vi_dot keeps two sums of 16 bits in a lane, for so many groups;
+ *                       adds the two
  *   vi_any              whether any bit is set
  *   vi_store_bytes      the lanes, each from 0 to 255, as LANES bytes
  */
@@ -44,16 +46,21 @@ INLINE vi vi_dot(vi sums, vi a, vi b)
     return sums;
 }
 #else
-/* With a bit less, the sum of two products fits 16 bits. */
-enum { DOT_ROWS = 5, DOT_TOP = 127 };
+/* Widening costs as much as multiplying, so it is put off. With a bit less, the sums fit. */
+enum { DOT_ROWS = 6, DOT_TOP = 127 };
+#define DOT_SPAN 4
 #define DOT_KERNELS bytes_avx2
 #define DOT_NAME "avx2"
 
 INLINE vi vi_dot(vi sums, vi a, vi b)
 {
-    __m256i pairs = _mm256_maddubs_epi16((__m256i)a, (__m256i)b);
-    __asm__("vpaddd %1, %0, %0" : "+x"(sums) : "x"(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))));
+    __asm__("vpaddw %1, %0, %0" : "+x"(sums) : "x"(_mm256_maddubs_epi16((__m256i)a, (__m256i)b)));
     return sums;
+}
+
+INLINE vi vi_widen(vi sums)
+{
+    return (vi)_mm256_madd_epi16((__m256i)sums, _mm256_set1_epi16(1));
 }
 #endif
 
@@ -119,6 +126,15 @@ INLINE void vi_store_bytes(uint8_t *to, vi v)
 }
 #endif
 
+#ifndef DOT_SPAN
+#define DOT_SPAN 0
+
+INLINE vi vi_widen(vi sums)
+{
+    return sums;
+}
+#endif
+
 INLINE vi vi_load(const void *p)
 {
     vi v;
@@ -128,7 +144,13 @@ INLINE vi vi_load(const void *p)
 
 INLINE vi vi_splat_group(const uint8_t *p)
 {
+#ifdef DOT_AVX2
+    float group; /* Zen 3 broadcasts a float as it loads it, but an integer in a vector unit */
+    memcpy(&group, p, sizeof group);
+    return (vi)_mm256_set1_ps(group);
+#else
     int32_t group;
     memcpy(&group, p, sizeof group);
     return group + (vi){0};
+#endif
 }
