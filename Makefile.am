@@ -93,7 +93,7 @@ libcore_a_SOURCES = \
 	src/ocr/ballot.c src/ocr/ballot.h \
 	src/ocr/batch.c src/ocr/batch.h \
 	src/ocr/bounds.h \
-	src/ocr/job.h \
+	src/ocr/job.c src/ocr/job.h \
 	src/ocr/pipeline.c src/ocr/pipeline.h \
 	src/ocr/queue.c src/ocr/queue.h \
 	src/ocr/reading.c src/ocr/reading.h \
@@ -104,6 +104,7 @@ libcore_a_SOURCES = \
 	src/ocr/transcript.c src/ocr/transcript.h \
 	src/ocr/turning.c src/ocr/turning.h \
 	src/ocr/warnings.c src/ocr/warnings.h \
+	src/ocr/workers.c src/ocr/workers.h \
 	src/text/charset.c src/text/charset.h \
 	src/text/choices.c src/text/choices.h \
 	src/text/ctc.c src/text/ctc.h \

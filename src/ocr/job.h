@@ -26,9 +26,9 @@ struct job {
     struct stop stop;
 
     /* Private. */
-    struct queue *queue;
     struct job *next;
     double queued_at, deadline;
+    const _Atomic double *closes_at;
     size_t parts_started, parts_finished;
     struct work_meter {
         double allowed, used, since; /* seconds of workers' time, counted up to `since` */
@@ -37,3 +37,15 @@ struct job {
     } meter;
     _Atomic enum error_cause stopped;
 };
+
+/* The rest is for the queue and its workers: when a job must stop, and why. */
+
+/* Starts the clocks. The limits are seconds; `closes_at` is a time of clock_seconds(). */
+void job_admit(struct job *job, double timeout, double work_limit, const _Atomic double *closes_at);
+/* A worker joins the job (1) or leaves it (-1). Hold the queue's lock. */
+void job_count_worker(struct job *job, int change);
+/* The first cause stays. */
+void job_stop(struct job *job, enum error_cause cause);
+int job_fail_if_stopped(const struct job *job, struct error *e);
+/* For a job that no worker has started. */
+bool job_is_too_late(struct job *job, double now);

@@ -2,30 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "nn/exec/crew.h"
+#include "ocr/workers.h"
 #include "sys/clock.h"
-#include "sys/heap.h"
 #include "sys/thread.h"
-
-enum { TRIM_AFTER_IDLE_SECONDS = 1 };
-
-struct worker {
-    struct crew crew; /* first, so that a crew is its worker */
-    struct queue *queue;
-    pthread_t thread;
-    pthread_cond_t wake;
-    struct runner *runner;
-    struct worker *next_idle;
-    bool idle;
-    double busy_since; /* 0 between parts */
-
-    struct job *job;                /* whose part it runs; NULL while it only helps */
-    struct errand_progress *errand; /* that it shares, or NULL */
-    int helpers;                    /* that are running a part of it */
-    struct worker *next_sharing;
-};
 
 /* A job stays in the list until its last part has started, and goes to the back after each. */
 struct queue {
@@ -36,11 +16,9 @@ struct queue {
     double timeout, work_limit;
     _Atomic double closes_at;
     int prepared; /* unfinished, bounded jobs whose `prepare` has begun */
-    bool draining, stopping;
-    struct worker *idle;    /* a stack: the worker that ran last has the warmest caches */
-    struct worker *sharing; /* those that have an errand, the oldest first */
-    int worker_count, busy_workers;
-    struct worker workers[];
+    bool draining;
+    int worker_count;
+    struct workers *workers;
 };
 
 static void append(struct queue *q, struct job *job)
@@ -59,25 +37,6 @@ static struct job *remove_at(struct queue *q, struct job **link)
     return job;
 }
 
-/* Takes a worker off the idle stack, for the caller to signal. */
-static struct worker *claim_idle(struct queue *q)
-{
-    struct worker *worker = q->idle;
-    if (worker) {
-        q->idle = worker->next_idle;
-        worker->idle = false;
-    }
-    return worker;
-}
-
-static bool wake_one(struct queue *q)
-{
-    struct worker *worker = claim_idle(q);
-    if (worker)
-        pthread_cond_signal(&worker->wake);
-    return worker;
-}
-
 /* A prepared job may hold a decoded image, so their number is bounded as the workers' is. */
 static bool is_bounded(const struct job *job)
 {
@@ -92,79 +51,17 @@ static struct job *take_job(struct queue *q)
     return NULL;
 }
 
-/* The first cause stays. */
-static void stop_job(struct job *job, enum error_cause cause)
-{
-    enum error_cause none = ERR_NONE;
-    atomic_compare_exchange_strong(&job->stopped, &none, cause);
-}
-
-static int fail_if_stopped(const struct job *job, struct error *e)
-{
-    switch (atomic_load(&job->stopped)) {
-    case ERR_NONE:
-        return 0;
-    case ERR_TOO_LARGE:
-        return fail(e, ERR_TOO_LARGE,
-                    "reading takes longer than the limit of %g s (work_timeout); send less at a "
-                    "time, or name an area",
-                    job->meter.allowed);
-    case ERR_BUSY:
-        return fail(e, ERR_BUSY, "no worker was free within %g s (queue_timeout); try again later",
-                    job->deadline - job->queued_at);
-    case ERR_DRAINING:
-        return fail(e, ERR_DRAINING, "the daemon is stopping; try again, or try another");
-    default:
-        return fail(e, ERR_ABANDONED, "the client left before its answer");
-    }
-}
-
-/* Needs no lock. */
-static int check_stop(const struct stop *stop, struct error *e)
-{
-    struct job *job = (struct job *)((const char *)stop - offsetof(struct job, stop));
-    double now = clock_seconds();
-    if (now > job->meter.ends_at)
-        stop_job(job, ERR_TOO_LARGE);
-    if (now > job->queue->closes_at)
-        stop_job(job, ERR_DRAINING);
-    return fail_if_stopped(job, e);
-}
-
-/* A worker joins the job (1) or leaves it (-1). */
-static void count_worker(struct job *job, int change)
-{
-    struct work_meter *m = &job->meter;
-    double now = clock_seconds();
-    m->used += m->workers * (now - m->since);
-    m->since = now;
-    m->workers += change;
-    m->ends_at = m->workers > 0 ? now + (m->allowed - m->used) / m->workers : INFINITY;
-    if (m->used > m->allowed)
-        stop_job(job, ERR_TOO_LARGE);
-}
-
 /* This and the functions below that run a job's code release the lock meanwhile. */
 static void finish(struct queue *q, struct job *job, const struct error *failure)
 {
     struct error why;
-    if (fail_if_stopped(job, &why) < 0)
+    if (job_fail_if_stopped(job, &why) < 0)
         failure = &why;
     pthread_mutex_unlock(&q->lock);
     job->finish(job, failure);
     pthread_mutex_lock(&q->lock);
     if (--q->unfinished == 0)
         pthread_cond_broadcast(&q->emptied);
-}
-
-/* For a job that no worker has started. */
-static bool is_too_late(struct job *job, double now)
-{
-    if (now > job->deadline)
-        stop_job(job, ERR_BUSY);
-    if (now > job->queue->closes_at)
-        stop_job(job, ERR_DRAINING);
-    return job->stopped != ERR_NONE;
 }
 
 static void finish_late(struct queue *q, struct job *job, double now)
@@ -179,11 +76,11 @@ static int prepare(struct queue *q, struct job *job, struct error *e)
     if (!job->prepare)
         return 0;
     q->prepared += is_bounded(job);
-    count_worker(job, 1);
+    job_count_worker(job, 1);
     pthread_mutex_unlock(&q->lock);
     int status = job->prepare(job, e);
     pthread_mutex_lock(&q->lock);
-    count_worker(job, -1);
+    job_count_worker(job, -1);
     return status;
 }
 
@@ -193,44 +90,40 @@ static void finish_started(struct queue *q, struct job *job, const struct error 
     finish(q, job, failure);
 }
 
-static void run_part(struct worker *worker, struct job *job)
+static void run_part(struct queue *q, struct worker *worker, struct job *job)
 {
-    struct queue *q = worker->queue;
     size_t part = job->parts_started++;
     if (job->parts_started < job->parts) {
         append(q, job);
-        wake_one(q);
+        workers_wake_one(q->workers);
     }
-    count_worker(job, 1);
-    worker->job = job;
-    pthread_mutex_unlock(&q->lock);
-    job->run(job, part, worker->runner);
-    pthread_mutex_lock(&q->lock);
-    worker->job = NULL;
-    count_worker(job, -1);
+    worker_run_part(worker, job, part);
     job->parts_finished++;
 }
 
-static void advance(struct worker *worker, struct job *job)
+static void advance(struct queue *q, struct worker *worker, struct job *job)
 {
     struct error why;
     if (stop_check(&job->stop, &why) == 0) {
-        run_part(worker, job);
+        run_part(q, worker, job);
     } else {
         job->parts_finished += job->parts - job->parts_started;
         job->parts_started = job->parts;
     }
     if (job->parts_finished == job->parts)
-        finish_started(worker->queue, job, NULL);
+        finish_started(q, job, NULL);
 }
 
-static void take_turn(struct worker *worker, struct job *job, double now)
+static bool take_turn(void *context, struct worker *worker, double now)
 {
-    struct queue *q = worker->queue;
+    struct queue *q = context;
+    struct job *job = take_job(q);
+    if (!job)
+        return false;
     struct error e;
     if (job->parts_started > 0) {
-        advance(worker, job);
-    } else if (is_too_late(job, now)) {
+        advance(q, worker, job);
+    } else if (job_is_too_late(job, now)) {
         finish_late(q, job, now);
     } else {
         job->waited = now - job->queued_at;
@@ -240,175 +133,22 @@ static void take_turn(struct worker *worker, struct job *job, double now)
         else if (job->parts == 0)
             finish_started(q, job, NULL);
         else
-            advance(worker, job);
+            advance(q, worker, job);
     }
-}
-
-static void run_errand_part(struct worker *worker, struct errand_progress *progress, size_t part)
-{
-    struct error e;
-    pthread_mutex_unlock(&worker->queue->lock);
-    int status = progress->errand->run(progress->errand->context, part, worker->runner, &e);
-    pthread_mutex_lock(&worker->queue->lock);
-    if (status < 0)
-        errand_fail(progress, part, &e);
-}
-
-/* Runs one part of another worker's errand, if there is any. */
-static bool help(struct worker *worker)
-{
-    size_t part;
-    struct worker *owner = worker->queue->sharing;
-    while (owner && (owner->helpers + 1 == CREW_MAX || !errand_take(owner->errand, &part)))
-        owner = owner->next_sharing;
-    if (!owner)
-        return false;
-    owner->helpers++;
-    count_worker(owner->job, 1);
-    run_errand_part(worker, owner->errand, part);
-    count_worker(owner->job, -1);
-    if (--owner->helpers == 0)
-        pthread_cond_signal(&owner->wake);
     return true;
 }
 
-static struct worker **link_to_sharing(struct queue *q, const struct worker *worker)
+static enum demand demand(const void *context)
 {
-    struct worker **link = &q->sharing;
-    while (*link != worker)
-        link = &(*link)->next_sharing;
-    return link;
-}
-
-/* A part of an errand is not shared further. */
-static bool may_share(const struct worker *worker)
-{
-    return worker->job && !worker->errand;
-}
-
-static void share(struct crew *crew, struct errand_progress *progress)
-{
-    struct worker *worker = (struct worker *)crew;
-    struct queue *q = worker->queue;
-    pthread_mutex_lock(&q->lock);
-    const bool shared = may_share(worker);
-    if (shared) {
-        worker->errand = progress;
-        worker->next_sharing = NULL;
-        *link_to_sharing(q, NULL) = worker;
-        for (size_t hands = 1; hands < MIN(progress->errand->parts, CREW_MAX) && wake_one(q);)
-            hands++;
-    }
-    for (size_t part; errand_take(progress, &part);)
-        run_errand_part(worker, progress, part);
-    if (shared) {
-        while (worker->helpers > 0)
-            pthread_cond_wait(&worker->wake, &q->lock);
-        *link_to_sharing(q, worker) = worker->next_sharing;
-        worker->errand = NULL;
-    }
-    pthread_mutex_unlock(&q->lock);
-}
-
-/* Workers that have not yet gone to rest count too: they will look for an errand first. */
-static int count_idle(struct crew *crew)
-{
-    struct worker *worker = (struct worker *)crew;
-    struct queue *q = worker->queue;
-    pthread_mutex_lock(&q->lock);
-    const int idle = may_share(worker) && !q->first ? q->worker_count - q->busy_workers : 0;
-    pthread_mutex_unlock(&q->lock);
-    return idle;
-}
-
-/* Returns whether the worker is still idle. */
-static bool wait_a_while(struct worker *worker)
-{
-    double until = clock_seconds() + TRIM_AFTER_IDLE_SECONDS;
-    while (worker->idle && thread_cond_wait_until(&worker->wake, &worker->queue->lock, until))
-        continue;
-    return worker->idle;
-}
-
-static void trim_heap(struct queue *q)
-{
-    pthread_mutex_unlock(&q->lock);
-    heap_trim();
-    pthread_mutex_lock(&q->lock);
-}
-
-static void drop_arena(struct worker *worker)
-{
-    pthread_mutex_unlock(&worker->queue->lock);
-    struct runner *fresh = runner_new();
-    if (fresh) {
-        runner_free(worker->runner);
-        worker->runner = fresh;
-        runner_join(fresh, &worker->crew);
-    }
-    pthread_mutex_lock(&worker->queue->lock);
-}
-
-/* The heap's spare pages go back when a burst ends, or else once all is quiet. Only the worker that
- * is next in line keeps its arena. */
-static void rest(struct worker *worker)
-{
-    struct queue *q = worker->queue;
-    worker->idle = true;
-    worker->next_idle = q->idle;
-    q->idle = worker;
-
-    if (q->unfinished == 0 && heap_has_swollen())
-        trim_heap(q);
-    if (wait_a_while(worker)) {
-        if (q->idle != worker)
-            drop_arena(worker);
-        else if (q->unfinished == 0)
-            trim_heap(q);
-    }
-    while (worker->idle)
-        pthread_cond_wait(&worker->wake, &q->lock);
-}
-
-static void *work(void *context)
-{
-    struct worker *worker = context;
-    struct queue *q = worker->queue;
-    pthread_mutex_lock(&q->lock);
-    while (!q->stopping) {
-        struct job *job = take_job(q);
-        worker->busy_since = clock_seconds();
-        q->busy_workers++;
-        if (job)
-            take_turn(worker, job, worker->busy_since);
-        const bool worked = job || help(worker);
-        q->busy_workers--;
-        worker->busy_since = 0;
-        if (!worked)
-            rest(worker);
-    }
-    pthread_mutex_unlock(&q->lock);
-    return NULL;
-}
-
-static int start_worker(struct queue *q, struct worker *worker, struct error *e)
-{
-    *worker = (struct worker){{count_idle, share}, q, .runner = runner_new()};
-    if (!worker->runner)
-        return fail_no_memory(e);
-    runner_join(worker->runner, &worker->crew);
-    thread_cond_init(&worker->wake);
-    int code = pthread_create(&worker->thread, NULL, work, worker);
-    if (code != 0) {
-        runner_free(worker->runner);
-        return fail(e, ERR_SYSTEM, "cannot start a worker: %s; try fewer workers", strerror(code));
-    }
-    return 0;
+    const struct queue *q = context;
+    if (q->first)
+        return JOBS_READY;
+    return q->unfinished > 0 ? JOBS_RUNNING : NO_JOBS;
 }
 
 struct queue *queue_new(int workers, struct error *e)
 {
-    struct queue *q = calloc(1, sizeof *q + workers * sizeof q->workers[0]);
+    struct queue *q = calloc(1, sizeof *q);
     if (!q) {
         error_format(e, ERR_NO_MEMORY, "out of memory");
         return NULL;
@@ -417,11 +157,11 @@ struct queue *queue_new(int workers, struct error *e)
     pthread_cond_init(&q->emptied, NULL);
     q->last_link = &q->first;
     q->closes_at = q->work_limit = INFINITY;
-    for (; q->worker_count < workers; q->worker_count++) {
-        if (start_worker(q, &q->workers[q->worker_count], e) < 0) {
-            queue_free(q);
-            return NULL;
-        }
+    q->worker_count = workers;
+    q->workers = workers_new(workers, &(struct workload){&q->lock, q, take_turn, demand}, e);
+    if (!q->workers) {
+        queue_free(q);
+        return NULL;
     }
     return q;
 }
@@ -432,16 +172,7 @@ void queue_free(struct queue *q)
         return;
     queue_drain(q);
     queue_wait(q);
-    pthread_mutex_lock(&q->lock);
-    q->stopping = true;
-    while (wake_one(q))
-        continue;
-    pthread_mutex_unlock(&q->lock);
-    for (int i = 0; i < q->worker_count; i++) {
-        pthread_join(q->workers[i].thread, NULL);
-        pthread_cond_destroy(&q->workers[i].wake);
-        runner_free(q->workers[i].runner);
-    }
+    workers_free(q->workers);
     pthread_cond_destroy(&q->emptied);
     pthread_mutex_destroy(&q->lock);
     free(q);
@@ -472,13 +203,7 @@ static int admit(struct queue *q, struct job *job, struct error *e)
     if (q->waiting >= q->capacity + free_workers && !job->patient)
         return fail(e, ERR_BUSY, "the queue is full at %zu requests (max_queue); try again shortly",
                     q->capacity);
-    job->queued_at = clock_seconds();
-    job->deadline = job->queued_at + q->timeout;
-    job->parts_started = job->parts_finished = 0;
-    job->queue = q;
-    job->stop.check = check_stop;
-    job->stopped = ERR_NONE;
-    job->meter = (struct work_meter){.allowed = q->work_limit, .ends_at = INFINITY};
+    job_admit(job, q->timeout, q->work_limit, &q->closes_at);
     append(q, job);
     q->waiting++;
     q->unfinished++;
@@ -489,10 +214,10 @@ int queue_submit(struct queue *q, struct job *job, struct error *e)
 {
     pthread_mutex_lock(&q->lock);
     int status = admit(q, job, e);
-    struct worker *worker = status == 0 ? claim_idle(q) : NULL;
+    struct worker *worker = status == 0 ? workers_claim_idle(q->workers) : NULL;
     pthread_mutex_unlock(&q->lock);
     if (worker) /* after the unlock, or it would wake only to wait for the lock */
-        pthread_cond_signal(&worker->wake);
+        worker_wake(worker);
     return status;
 }
 
@@ -501,7 +226,7 @@ void queue_expire(struct queue *q)
     pthread_mutex_lock(&q->lock);
     double now = clock_seconds();
     for (struct job **link = &q->first; *link;) {
-        if ((*link)->parts_started == 0 && is_too_late(*link, now)) {
+        if ((*link)->parts_started == 0 && job_is_too_late(*link, now)) {
             finish_late(q, remove_at(q, link), now);
             link = &q->first; /* the list may have changed meanwhile */
         } else {
@@ -513,7 +238,7 @@ void queue_expire(struct queue *q)
 
 void queue_abandon(struct queue *q, struct job *job)
 {
-    stop_job(job, ERR_ABANDONED);
+    job_stop(job, ERR_ABANDONED);
     queue_expire(q);
 }
 
@@ -540,14 +265,8 @@ void queue_wait(struct queue *q)
 struct queue_state queue_state(struct queue *q)
 {
     pthread_mutex_lock(&q->lock);
-    struct queue_state state = {.waiting = q->waiting, .workers = q->worker_count};
-    double now = clock_seconds();
-    for (int i = 0; i < q->worker_count; i++) {
-        if (q->workers[i].busy_since > 0) {
-            state.busy_workers++;
-            state.longest_part = MAX(state.longest_part, now - q->workers[i].busy_since);
-        }
-    }
+    struct queue_state state = {q->waiting, q->worker_count, workers_busy(q->workers),
+                                workers_longest_part(q->workers)};
     pthread_mutex_unlock(&q->lock);
     return state;
 }

@@ -1,6 +1,4 @@
-/* A bounded queue of jobs, and the workers that serve it. Any thread may call it. The workers are
- * each other's crew (nn/exec/crew.h): one that finds no job helps with another's, a part at a time.
- */
+/* A bounded queue of jobs, served by workers of its own (ocr/workers.h). Any thread may call it. */
 #pragma once
 
 #include "ocr/job.h"
