@@ -74,7 +74,9 @@ libcore_a_SOURCES = \
 	src/locate/pyramid.c src/locate/pyramid.h \
 	src/locate/runs.c \
 	src/locate/regions.c src/locate/regions.h \
+	src/locate/scan_input.c src/locate/scan_input.h \
 	src/locate/scene.c src/locate/scene.h \
+	src/locate/survey.c src/locate/survey.h \
 	src/locate/upstream.c \
 	src/locate/whole.c \
 	src/model/catalog.c src/model/catalog.h \

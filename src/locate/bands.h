@@ -7,10 +7,11 @@
 /* The map has a cell for each square of this many pixels. */
 enum { BAND_CELL = 2 };
 
-/* Two grey pictures of one size. */
+/* Three grey pictures of one size. */
 struct band_map {
-    struct image doubt;  /* 255 minus the chance of lying in the middle band of a run */
-    struct image height; /* that run's, from band_height_code */
+    struct image doubt;        /* 255 minus the chance of lying in the middle band of a run */
+    struct image height;       /* that run's, from band_height_code */
+    struct image column_doubt; /* the same as `doubt`, for a run that goes downwards */
 };
 
 /* Of the detector's two outputs for a cell. */

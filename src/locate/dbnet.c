@@ -2,11 +2,10 @@
 
 #include "locate/dbnet_boxes.h"
 #include "locate/dbnet_scale.h"
-#include "nn/exec/scan.h"
+#include "locate/scan_input.h"
 
-/* In pixels of the network's input, whose sides are multiples of GRAIN. */
+/* In pixels of the network's input, whose sides are multiples of SCAN_GRAIN. */
 enum {
-    GRAIN = 32,
     SHORT_SIDE = 736,         /* a smaller picture is enlarged toward this */
     LONG_SIDE = 2000,         /* a larger one is shrunk toward this, */
     SHRUNK_SHORT_SIDE = 1125, /* but never to less than this across */
@@ -40,7 +39,7 @@ static double scale_for(const struct image *picture)
 
 static int in_grains(int size)
 {
-    return (size + GRAIN - 1) / GRAIN * GRAIN;
+    return (int)round_up(size, SCAN_GRAIN);
 }
 
 static void take_tile(void *context, const struct scan_tile *tile)
@@ -59,33 +58,13 @@ static void take_tile(void *context, const struct scan_tile *tile)
     }
 }
 
-static struct scan scan_of(const struct image *pixels, const struct model_spec *spec)
-{
-    struct scan scan = {.pixels = pixels->pixels,
-                        .row_stride = (ptrdiff_t)pixels->stride,
-                        .pixel_stride = pixels->channels,
-                        .height = pixels->height,
-                        .width = pixels->width,
-                        .channels = spec_channel_count(spec),
-                        .padded_height = in_grains(pixels->height),
-                        .padded_width = in_grains(pixels->width),
-                        .take = take_tile};
-    for (int c = 0; c < scan.channels; c++) {
-        /* Green stands for the grey of a coloured picture. */
-        const int offsets[] = {[CHANNELS_GREY] = 1, [CHANNELS_RGB] = c, [CHANNELS_BGR] = 2 - c};
-        scan.channel_offset[c] = pixels->channels < 3 ? 0 : offsets[spec->channels];
-        scan.scale[c] = 1 / (255 * spec->std[c]);
-        scan.shift[c] = -spec->mean[c] / spec->std[c];
-    }
-    return scan;
-}
-
 static int map_window(const struct map_source *m, struct map_window *w, struct error *e)
 {
     struct image pixels;
     if (dbnet_scale(m->picture, w->map->width, w->map->height, w->seen, &pixels, e) < 0)
         return -1;
-    struct scan scan = scan_of(&pixels, &m->detector->spec);
+    struct scan scan = scan_input(&pixels, &m->detector->spec);
+    scan.take = take_tile;
     scan.context = w;
     scan.stop = m->stop;
     int status = runner_scan(m->runner, m->detector->network, &scan, e);

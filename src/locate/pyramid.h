@@ -1,4 +1,4 @@
-/* Runs a detector of bands over a picture, and over smaller copies of it for the large text. */
+/* The runs of text in a survey of a picture. */
 #pragma once
 
 #include "base/stop.h"

@@ -102,8 +102,10 @@ static int check_maps(const struct tensor *maps, const struct model_spec *spec, 
 {
     const bool has_bands = spec->output == OUTPUT_BANDS;
     const int step = has_bands ? 2 : 1;
-    const struct shape wanted = {4,
-                                 {1, has_bands ? 2 : 1, PROBE_ROWS / step, PROBE_COLUMNS / step}};
+    /* A third channel is for text that runs downwards. */
+    const int band_channels = maps->shape.dim[1] == 3 ? 3 : 2;
+    const struct shape wanted = {
+        4, {1, has_bands ? band_channels : 1, PROBE_ROWS / step, PROBE_COLUMNS / step}};
     if (maps->type != DTYPE_FLOAT32 || !shape_equal(&maps->shape, &wanted))
         return fail(e, ERR_BAD_MODEL,
                     "the output for %d rows and %d columns is %s %s; a detector whose 'output' is "
