@@ -79,6 +79,7 @@ libcore_a_SOURCES = \
 	src/locate/survey.c src/locate/survey.h \
 	src/locate/upstream.c \
 	src/locate/whole.c \
+	src/model/cache.c src/model/cache.h \
 	src/model/catalog.c src/model/catalog.h \
 	src/model/dictionary.c src/model/dictionary.h \
 	src/model/family.c src/model/family.h \

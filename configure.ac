@@ -39,6 +39,7 @@ AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (protobuf-c-comp
 AS_IF([test "$enable_program" != no], [
     PKG_CHECK_MODULES([CORE_DEPS], [jansson libdeflate libjpeg libwebp])
     AC_CHECK_HEADER([stb/stb_image.h], [], [AC_MSG_ERROR([stb_image is missing (libstb-dev)])])
+    AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxHash is missing (libxxhash-dev)])])
 ])
 AS_IF([test "$enable_daemon" != no], [
     AS_IF([test $windows = yes], [PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75])], [

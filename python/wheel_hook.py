@@ -35,6 +35,7 @@ LIBRARIES = {
     "libjpeg": "libjpeg-dev",
     "libprotobuf-c": "libprotobuf-c-dev",
     "libwebp": "libwebp-dev",
+    "libxxhash": "libxxhash-dev",
     "stb": "libstb-dev",
 }
 

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
     autoconf automake gcc libc6-dev make protobuf-c-compiler
     libdeflate-dev libinih-dev libjansson-dev libjpeg-dev libmicrohttpd-dev libmsgpack-dev
-    libopenblas0-pthread libprotobuf-c-dev libstb-dev libwebp-dev libzmq3-dev
+    libopenblas0-pthread libprotobuf-c-dev libstb-dev libwebp-dev libxxhash-dev libzmq3-dev
     curl
 )
 # On Ubuntu 22.04 it would push out pkg-config, which does as well.

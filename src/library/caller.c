@@ -3,11 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/cache.h"
 #include "ocr/queue.h"
 #include "sys/cpus.h"
 #include "sys/thread.h"
 
 struct callers {
+    struct cache *cache;
     struct queue *queue; /* NULL if each runs its own call */
     /* Or else the runners that earlier calls left, with warm arenas. There is no lock, which a
      * fork could leave held. */
@@ -23,7 +25,7 @@ struct awaited_batch {
     struct error failure;
 };
 
-struct callers *callers_new(int threads, struct error *e)
+struct callers *callers_new(int threads, size_t cache_size, struct error *e)
 {
     const int spare_count = threads > 1 ? 0 : cpus_usable();
     struct callers *callers = calloc(1, sizeof *callers + spare_count * sizeof callers->spare[0]);
@@ -32,14 +34,13 @@ struct callers *callers_new(int threads, struct error *e)
         return NULL;
     }
     callers->spare_count = spare_count;
-    if (threads == 1)
-        return callers;
-    callers->queue = queue_new(threads, e);
-    if (!callers->queue) {
-        free(callers);
+    callers->cache = cache_new(cache_size, e);
+    if (!callers->cache || (threads > 1 && !(callers->queue = queue_new(threads, e)))) {
+        callers_free(callers);
         return NULL;
     }
-    queue_set_limits(callers->queue, 0, INFINITY);
+    if (callers->queue)
+        queue_set_limits(callers->queue, 0, INFINITY);
     return callers;
 }
 
@@ -48,6 +49,7 @@ void callers_free(struct callers *callers)
     if (!callers)
         return;
     queue_free(callers->queue);
+    cache_free(callers->cache);
     for (int i = 0; i < callers->spare_count; i++)
         runner_free(callers->spare[i]);
     free(callers);
@@ -112,6 +114,7 @@ int callers_read(struct callers *callers, struct batch_item *item, const struct 
         image_free(&item->picture);
         return -1;
     }
+    batch->job.cache = callers->cache;
     batch->items[0] = *item;
     item->picture = (struct image){0};
     int status = callers->queue ? run_on_workers(callers->queue, &awaited, e)

@@ -4,7 +4,7 @@
 #include "ocr/batch.h"
 
 /* With 1 thread, each call runs on its caller's. With more, the callers share that many workers. */
-struct callers *callers_new(int threads, struct error *e);
+struct callers *callers_new(int threads, size_t cache_size, struct error *e);
 /* Takes NULL too. */
 void callers_free(struct callers *callers);
 

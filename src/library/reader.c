@@ -4,6 +4,7 @@
 #include "library/caller.h"
 #include "library/outcome.h"
 #include "library/strided.h"
+#include "model/cache.h"
 #include "model/catalog.h"
 #include "ocr/reply.h"
 #include "sys/cpus.h"
@@ -18,6 +19,7 @@ struct cnocrd_reader {
     struct text_list models;
     const char *default_model, *only;
     int threads;
+    size_t cache_size;
     struct network_options network;
     struct ocr_limits limits;
 
@@ -33,6 +35,7 @@ static const struct option_spec setting_table[] = {
     {FIELD(default_model), .type = &option_text},
     {FIELD(only), .type = &option_text},
     {FIELD(threads), .type = &option_int, .max = MAX_THREADS, .preset = "1"},
+    {FIELD(cache_size), .type = &option_size, .max = 1048576.0 * MIB, .preset = CACHE_DEFAULT_SIZE},
     {.name = "isa",
      .offset = offsetof(struct cnocrd_reader, network.isa),
      .type = &option_word,
@@ -82,7 +85,8 @@ static int open_reader(cnocrd_reader *reader, const char *const *settings, struc
     if (options_preset(setting_table, reader, &reader->pool, e) < 0 ||
         set_pairs(target, settings, e) < 0 || load_models(reader, e) < 0)
         return -1;
-    reader->callers = callers_new(reader->threads ? reader->threads : cpus_usable(), e);
+    reader->callers =
+        callers_new(reader->threads ? reader->threads : cpus_usable(), reader->cache_size, e);
     return reader->callers ? 0 : -1;
 }
 

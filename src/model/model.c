@@ -5,10 +5,13 @@
 struct model *model_new(struct error *e)
 {
     struct model *model = calloc(1, sizeof *model);
-    if (model)
-        atomic_init(&model->references, 1);
-    else
+    if (!model) {
         (void)fail_no_memory(e);
+        return NULL;
+    }
+    static atomic_ullong models_made;
+    model->serial = ++models_made;
+    atomic_init(&model->references, 1);
     return model;
 }
 
@@ -19,6 +22,7 @@ struct model *model_alias(struct model *model, const char *name, struct error *e
         return NULL;
     alias->alias_of = model_retain(model);
     alias->name = pool_strdup(&alias->pool, name);
+    alias->serial = model->serial;
     alias->folder = model->folder;
     alias->source = model->source;
     alias->origin = model->origin;

@@ -23,6 +23,7 @@ struct model {
     bool needs_softmax; /* it gives logits or log-probabilities */
 
     /* Private to this folder. */
+    uint64_t serial; /* no other model of this process has had it, but for its aliases */
     atomic_int references;
     struct shared_network *shared; /* owns `network`, for any number of models */
     struct labels own_labels;

@@ -24,8 +24,8 @@ static int read_item(struct batch *batch, struct batch_item *item, struct runner
                                             batch->limits, &item->picture, e) < 0)
         return -1;
     double seconds = clock_seconds() - start;
-    const struct ocr_request request = {item->model, item->options, batch->limits, item->detector,
-                                        &batch->job.stop};
+    const struct ocr_request request = {item->model,    item->options,    batch->limits,
+                                        item->detector, &batch->job.stop, batch->job.cache};
     if (!item->model)
         return 0;
     int status = ocr_recognise(&request, &item->picture, runner, &item->result, e);

@@ -20,6 +20,7 @@ struct job {
     bool patient;
     /* `prepare` leaves it one part, which runs at once; so it need not wait for prepared jobs. */
     bool brief;
+    struct cache *cache; /* of whoever owns the queue; may be NULL */
 
     double waited; /* seconds in the queue, set before the first call */
     /* The queue asks it between parts, and a long part should too. */

@@ -69,4 +69,5 @@ struct ocr_request {
     const struct ocr_limits *limits;
     const struct model *detector; /* NULL if there is none */
     const struct stop *stop;      /* may be NULL */
+    struct cache *cache;          /* may be NULL */
 };

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Between the folders in a variable such as CNOCRD_MODELS. */
@@ -14,6 +15,9 @@
 
 /* The absolute path of the file that holds this code: the program, or libcnocrd. */
 bool process_path(char out[PATH_MAX]);
+long process_id(void);
+/* From the system's source of randomness. */
+uint64_t process_random_seed(void);
 bool process_is_terminal(FILE *stream);
 void process_set_variable(const char *name, const char *value);
 

@@ -25,7 +25,7 @@ windows_path() {
         needed=$(x86_64-w64-mingw32-objdump -p "$UNPACKED/$file" | grep 'DLL Name')
         run -1 grep -viE ' (advapi32|kernel32|msvcrt|ws2_32)\.dll$' <<<"$needed"
     done
-    for file in jansson libdeflate libjpeg-turbo libmicrohttpd libwebp mingw-w64 protobuf-c stb_image; do
+    for file in jansson libdeflate libjpeg-turbo libmicrohttpd libwebp mingw-w64 protobuf-c stb_image xxhash; do
         grep -qi copyright "$UNPACKED/licenses/$file.txt"
     done
 }

@@ -202,8 +202,19 @@ static void print_process(const struct metrics *m, struct buffer *out)
         metrics_print_gauge(out, "process_open_fds", "Open file descriptors.", usage.open_files);
 }
 
+static void print_cache(struct cache_state cache, struct buffer *out)
+{
+    print_heading(out, "cnocrd_cache_hits_total", "counter",
+                  "Tiles of pictures and runs of text that were found in the cache.");
+    buffer_printf(out, "cnocrd_cache_hits_total %llu\n", cache.hits);
+    print_heading(out, "cnocrd_cache_misses_total", "counter", "Those that were not.");
+    buffer_printf(out, "cnocrd_cache_misses_total %llu\n", cache.misses);
+    metrics_print_gauge(out, "cnocrd_cache_bytes", "Memory that the cache takes.",
+                        (double)cache.bytes);
+}
+
 void metrics_print(struct metrics *m, const struct setup *setup, const struct queue_state *queue,
-                   struct buffer *out)
+                   struct cache *cache, struct buffer *out)
 {
     pthread_mutex_lock(&m->lock);
     print_counts(m, out);
@@ -215,6 +226,7 @@ void metrics_print(struct metrics *m, const struct setup *setup, const struct qu
                         setup->settings.max_queue);
     metrics_print_gauge(out, "cnocrd_workers", "Threads that read images.", queue->workers);
     metrics_print_gauge(out, "cnocrd_workers_busy", "Those at work now.", queue->busy_workers);
+    print_cache(cache_state(cache), out);
     print_models(&setup->catalog, out);
     print_heading(out, "cnocrd_build_info", "gauge",
                   "The version, and the instruction set in use.");

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/service/metrics.h"
+#include "model/cache.h"
 #include "ocr/queue.h"
 #include "ocr/reply.h"
 #include "sys/cpus.h"
@@ -14,6 +15,7 @@ struct service {
     struct setup *setup;
     struct queue *queue;
     struct metrics *metrics;
+    struct cache *cache;
 };
 
 static void install(struct service *service, struct setup *setup)
@@ -22,6 +24,7 @@ static void install(struct service *service, struct setup *setup)
     log_set_level(settings->log_level);
     queue_set_limits(service->queue, settings->max_queue, settings->queue_timeout);
     queue_set_work_limit(service->queue, settings->work_timeout);
+    cache_set_limit(service->cache, settings->cache_size);
     pthread_mutex_lock(&service->setup_lock);
     struct setup *old = service->setup;
     service->setup = setup;
@@ -35,8 +38,9 @@ struct service *service_new(struct setup *setup, struct error *e)
     if (service) {
         pthread_mutex_init(&service->setup_lock, NULL);
         service->metrics = metrics_new();
+        service->cache = cache_new(0, e);
     }
-    if (!service || !service->metrics)
+    if (!service || !service->metrics || !service->cache)
         error_format(e, ERR_NO_MEMORY, "out of memory");
     else
         service->queue = queue_new(setup_workers(setup, cpus_usable(), program_memory_limit()), e);
@@ -54,6 +58,7 @@ void service_free(struct service *service)
     if (!service)
         return;
     queue_free(service->queue);
+    cache_free(service->cache);
     metrics_free(service->metrics);
     setup_release(service->setup);
     pthread_mutex_destroy(&service->setup_lock);
@@ -77,6 +82,7 @@ void service_reload(struct service *service, struct setup *setup)
 
 int service_submit(struct service *service, struct job *job, struct error *e)
 {
+    job->cache = service->cache;
     return queue_submit(service->queue, job, e);
 }
 
@@ -169,6 +175,6 @@ void service_print_metrics(struct service *service, struct buffer *out)
 {
     struct setup *setup = service_setup(service);
     struct queue_state queue = queue_state(service->queue);
-    metrics_print(service->metrics, setup, &queue, out);
+    metrics_print(service->metrics, setup, &queue, service->cache, out);
     setup_release(setup);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "daemon/service/address.h"
+#include "model/cache.h"
 #include "sys/file.h"
 #include "sys/process.h"
 #include "sys/program.h"
@@ -64,6 +65,8 @@ const struct option_spec settings_table[] = {
      .words = precision_names,
      .preset = "auto",
      .help = "With float, no model computes in 8 bits."},
+    {FIELD(cache_size), .type = &option_size, .max = 1048576.0 * MIB, .preset = CACHE_DEFAULT_SIZE,
+     .help = "Memory for what was read before. 0 is none. It never changes an answer."},
 
     {FIELD(token_file), .type = &option_path, .value_name = "FILE",
      .help = "A file with the bearer token that requests must carry. If unset, the systemd "

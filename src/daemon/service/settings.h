@@ -14,6 +14,7 @@ struct settings {
     const char *default_model;
     int workers; /* 0: as many as there are CPUs to use */
     struct network_options network;
+    size_t cache_size;
 
     const char *token_file;
     struct text_list cors_origins;

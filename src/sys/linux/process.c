@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -16,6 +17,20 @@ bool process_path(char out[PATH_MAX])
     ssize_t length = readlink("/proc/self/exe", out, PATH_MAX - 1);
     out[length < 0 ? 0 : length] = '\0';
     return length > 0;
+}
+
+long process_id(void)
+{
+    return getpid();
+}
+
+/* The C library makes its guards of these two words; their sum tells neither. */
+uint64_t process_random_seed(void)
+{
+    uint64_t words[2];
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    memcpy(words, (const void *)getauxval(AT_RANDOM), sizeof words);
+    return words[0] + words[1];
 }
 
 bool process_is_terminal(FILE *stream)

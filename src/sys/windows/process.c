@@ -2,6 +2,8 @@
 
 #include <io.h>
 #include <windows.h>
+/* after windows.h */
+#include <ntsecapi.h>
 
 #include "sys/windows/wide.h"
 
@@ -18,6 +20,18 @@ bool process_path(char out[PATH_MAX])
         return false;
     const DWORD length = GetModuleFileNameW(module, wide, PATH_MAX);
     return length > 0 && length < PATH_MAX && wide_to_path(wide, out);
+}
+
+long process_id(void)
+{
+    return (long)GetCurrentProcessId();
+}
+
+uint64_t process_random_seed(void)
+{
+    uint64_t seed = GetTickCount64();
+    RtlGenRandom(&seed, sizeof seed);
+    return seed;
 }
 
 /* isatty would say so of NUL too. */
