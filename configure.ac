@@ -43,7 +43,7 @@ AS_IF([test "$enable_program" != no], [
 ])
 AS_IF([test "$enable_daemon" != no], [
     AS_IF([test $windows = yes], [PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75])], [
-        PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75 inih libzmq])
+        PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75 libzmq])
         PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
     ])
 ])

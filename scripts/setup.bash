@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
     autoconf automake gcc libc6-dev make protobuf-c-compiler
-    libdeflate-dev libinih-dev libjansson-dev libjpeg-dev libmicrohttpd-dev libmsgpack-dev
+    libdeflate-dev libjansson-dev libjpeg-dev libmicrohttpd-dev libmsgpack-dev
     libopenblas0-pthread libprotobuf-c-dev libstb-dev libwebp-dev libxxhash-dev libzmq3-dev
     curl
 )

@@ -19,7 +19,7 @@ PROGRAM_SYS_SOURCES = \
 	src/sys/standard_error.h
 
 if WINDOWS
-AM_CPPFLAGS += -include $(srcdir)/src/sys/windows/posix.h -I$(srcdir)/src/sys/windows/include
+AM_CPPFLAGS += -include $(srcdir)/src/sys/windows/posix.h
 # gcc cannot align the stack past 16 bytes here, yet may spill AVX registers as if it had.
 AM_CFLAGS += -Wa,-muse-unaligned-vector-move
 libbase_a_SOURCES += \
@@ -32,7 +32,6 @@ libbase_a_SOURCES += \
 	src/sys/windows/thread.c \
 	src/sys/windows/wide.c src/sys/windows/wide.h
 PROGRAM_SYS_SOURCES += \
-	src/sys/windows/ini.c src/sys/windows/include/ini.h \
 	src/sys/windows/interrupts.c \
 	src/sys/windows/poller.c \
 	src/sys/windows/program.c \

@@ -85,10 +85,8 @@ static void a_long_line_is_never_cut_short(void **state)
     (void)state;
     char text[600] = "models = /";
     memset(text + strlen(text), 'a', 500);
-    if (parse(text) == 0) /* inih may have been built for longer lines */
-        assert_int_equal(strlen(settings.models.items[0]), 501);
-    else
-        assert_refused(text, "a.conf:1: ", "longer than");
+    assert_int_equal(parse(text), 0);
+    assert_int_equal(strlen(settings.models.items[0]), 501);
     text[0] = '#';
     assert_int_equal(parse(text), 0);
 }

@@ -1,17 +1,13 @@
-/* The config file. inih parses it; the reader here first evens out how people save and type. */
-#include <ini.h>
+/* The config file: INI, however people save and type it. */
 #include <string.h>
 #include <strings.h>
 
 #include "daemon/service/settings.h"
 
 struct config {
-    const char *at, *end;
-    int line; /* the last one handed to inih */
     struct settings *settings;
     struct option_target target;
-    struct error *error;
-    bool failed;
+    const char *section;
 };
 
 static bool is_blank(char c)
@@ -24,7 +20,7 @@ static bool is_quote(char c)
     return c == '"' || c == '\'';
 }
 
-/* The length of a line without a "# comment" at its end, which inih would keep in the value. */
+/* The length of a line without a "# comment" at its end. */
 static size_t without_comment(const char *line, size_t length)
 {
     char quote = '\0';
@@ -38,43 +34,15 @@ static size_t without_comment(const char *line, size_t length)
             length = i;
         }
     }
-    while (length > 0 && is_blank(line[length - 1]))
-        length--;
     return length;
 }
 
-/* Indentation goes too: inih would take such a line for more of the value above it. */
-static char *next_line(char *out, int capacity, void *context)
+static char *trim(char *text)
 {
-    struct config *c = context;
-    if (c->failed || c->at == c->end)
-        return NULL;
-    c->line++;
-    while (c->at < c->end && is_blank(*c->at))
-        c->at++;
-    const char *start = c->at;
-    while (c->at < c->end && *c->at != '\n' && *c->at != '\r')
-        c->at++;
-    size_t length = without_comment(start, c->at - start);
-    c->at += c->at < c->end && *c->at == '\r';
-    c->at += c->at < c->end && *c->at == '\n';
-
-    if (length + 3 > (size_t)capacity) {
-        c->failed = fail(c->error, ERR_BAD_CONFIG,
-                         "the line is longer than %d bytes; give this setting as a flag or a "
-                         "CNOCRD_* variable",
-                         capacity - 3);
-        return NULL;
-    }
-    if (memmem(start, length, "\xc2\xa0", 2) && !memchr(start, '"', length)) {
-        c->failed = fail(c->error, ERR_BAD_CONFIG,
-                         "the line holds a no-break space, as text from a web page may; type a "
-                         "plain one, or put the value in double quotes");
-        return NULL;
-    }
-    memcpy(out, start, length);
-    memcpy(out + length, "\n", 2);
-    return out;
+    text += strspn(text, " \t");
+    for (size_t end = strlen(text); end > 0 && is_blank(text[end - 1]);)
+        text[--end] = '\0';
+    return text;
 }
 
 /* Sections are only headings. Others are refused, as [jp] would seem to set something for one
@@ -117,11 +85,25 @@ static int set(struct config *c, const char *key, const char *value, struct erro
     return option_set(&c->target, key, value, length, e) < 0 ? -1 : settings_check(c->settings, e);
 }
 
-static int on_setting(void *context, const char *section, const char *key, const char *value)
+static int parse_line(struct config *c, char *line, struct error *e)
 {
-    struct config *c = context;
-    c->failed = check_section(section, c->error) < 0 || set(c, key, value, c->error) < 0;
-    return !c->failed;
+    line[without_comment(line, strlen(line))] = '\0';
+    line = trim(line);
+    if (!*line)
+        return 0;
+    if (strstr(line, "\xc2\xa0") && !strchr(line, '"'))
+        return fail(e, ERR_BAD_CONFIG,
+                    "the line holds a no-break space, as text from a web page may; type a plain "
+                    "one, or put the value in double quotes");
+    char *mark = strpbrk(line, *line == '[' ? "]" : "=:");
+    if (!mark)
+        return fail(e, ERR_BAD_CONFIG, "expected 'key = value', '[section]' or '# comment'");
+    *mark = '\0';
+    if (*line == '[') {
+        c->section = line + 1;
+        return 0;
+    }
+    return check_section(c->section, e) < 0 ? -1 : set(c, trim(line), trim(mark + 1), e);
 }
 
 int settings_parse(struct settings *settings, const char *name, const char *text, size_t size,
@@ -129,19 +111,19 @@ int settings_parse(struct settings *settings, const char *name, const char *text
 {
     if (memchr(text, '\0', size))
         return fail(e, ERR_BAD_CONFIG, "%s: this is UTF-16, or not text; save it as UTF-8", name);
-    struct config config = {
-        .at = text + (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0),
-        .end = text + size,
-        .settings = settings,
-        .target = {settings_table, settings, &settings->pool, 0},
-        .error = e,
-    };
-    int first_fault = ini_parse_stream(next_line, &config, on_setting, &config);
-    if (first_fault != 0 && (!config.failed || first_fault < config.line))
-        return fail(e, ERR_BAD_CONFIG, "%s:%d: expected 'key = value', '[section]' or '# comment'",
-                    name, first_fault);
-    if (!config.failed)
-        return 0;
-    e->cause = ERR_BAD_CONFIG;
-    return fail_in(e, "%s:%d", name, config.line);
+    struct config config = {settings, {settings_table, settings, &settings->pool, 0}, ""};
+    char *rest = pool_strndup(&settings->pool, text, size);
+    if (!rest)
+        return fail_no_memory(e);
+    rest += strncmp(rest, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    for (int number = 1; *rest; number++) {
+        char *line = rest, *end = line + strcspn(line, "\r\n");
+        rest = end + (*end != '\0') + (strncmp(end, "\r\n", 2) == 0);
+        *end = '\0';
+        if (parse_line(&config, line, e) < 0) {
+            e->cause = ERR_BAD_CONFIG;
+            return fail_in(e, "%s:%d", name, number);
+        }
+    }
+    return 0;
 }
