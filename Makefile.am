@@ -60,6 +60,7 @@ libcore_a_SOURCES = \
 	src/image/letters.c src/image/letters.h \
 	src/image/region.h \
 	src/image/resize.c src/image/resize.h \
+	src/image/samples.c src/image/samples.h \
 	src/image/transparency.c src/image/transparency.h \
 	src/ink/blank.c src/ink/blank.h \
 	src/ink/extent.c src/ink/extent.h \
@@ -77,7 +78,7 @@ libcore_a_SOURCES = \
 	src/locate/scan_input.c src/locate/scan_input.h \
 	src/locate/scene.c src/locate/scene.h \
 	src/locate/survey.c src/locate/survey.h \
-	src/locate/upstream.c \
+	src/locate/upstream.c src/locate/upstream.h \
 	src/locate/whole.c \
 	src/model/cache.c src/model/cache.h \
 	src/model/catalog.c src/model/catalog.h \

@@ -40,7 +40,8 @@ cnocrd_reply *cnocrd_read_file(cnocrd_reader *reader, const char *path, const ch
 cnocrd_reply *cnocrd_read_bytes(cnocrd_reader *reader, const void *file, size_t size,
                                 const char *const *options, cnocrd_error **error);
 
-/* A fourth channel that is zero everywhere, as screen grabbers leave it, is no alpha. */
+/* A fourth channel is alpha only where it looks like it: screen grabbers leave anything there.
+ * Samples that are all 0 or 1 are black and white. */
 enum cnocrd_channels { CNOCRD_GREY, CNOCRD_RGB, CNOCRD_RGBA, CNOCRD_BGR, CNOCRD_BGRA };
 
 /* `pixels` is the first 8-bit sample of the top left pixel. `strides` are the bytes to the next
@@ -49,6 +50,13 @@ cnocrd_reply *cnocrd_read_pixels(cnocrd_reader *reader, const void *pixels, size
                                  size_t height, enum cnocrd_channels channels,
                                  const ptrdiff_t strides[3], const char *const *options,
                                  cnocrd_error **error);
+
+/* Splits a page at its blank rows, as AzurLaneAutoScript does before it reads with "compat". `grey`
+ * gets the page as width x height bytes, dark on light. `rows`, with room for 2 x height numbers,
+ * gets the top and bottom of each line. Returns the number of lines, which is 0 only on failure. */
+size_t cnocrd_split_page(const cnocrd_reader *reader, const void *pixels, size_t width,
+                         size_t height, enum cnocrd_channels channels, const ptrdiff_t strides[3],
+                         unsigned char *grey, int *rows, cnocrd_error **error);
 
 void cnocrd_reply_free(cnocrd_reply *reply);
 /* All of it, as from POST /ocr. The calls below give its main fields. */

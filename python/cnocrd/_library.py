@@ -48,6 +48,9 @@ reader_isa = _declare(_brief, "reader_isa", c_char_p, c_void_p)
 read_file = _declare(_long, "read_file", c_void_p, c_void_p, c_char_p, _PAIRS, _ERROR)
 read_bytes = _declare(_long, "read_bytes", c_void_p, c_void_p, c_void_p, c_size_t, _PAIRS, _ERROR)
 read_pixels = _declare(_long, "read_pixels", c_void_p, c_void_p, c_void_p, *_SHAPE, _PAIRS, _ERROR)
+split_page = _declare(
+    _long, "split_page", c_size_t, c_void_p, c_void_p, *_SHAPE, c_void_p, POINTER(c_int), _ERROR
+)
 reply_json = _declare(_brief, "reply_json", c_char_p, c_void_p)
 reply_free = _declare(_brief, "reply_free", None, c_void_p)
 _error_code = _declare(_brief, "error_code", c_char_p, c_void_p)
@@ -61,12 +64,16 @@ def version() -> str:
     return str(_declare(_brief, "version", c_char_p)().decode())
 
 
-def call(function: Any, arguments: tuple[Any, ...], pairs: list[bytes]) -> int:
-    """For a function that ends in names with values and an error, and returns a handle."""
+def strings(pairs: list[bytes]) -> Any:
+    return (c_char_p * (len(pairs) + 1))(*pairs)
+
+
+def call(function: Any, *arguments: Any) -> int:
+    """For a function that ends in an error, and returns nothing if there is one."""
     error = c_void_p()
-    handle: int | None = function(*arguments, (c_char_p * (len(pairs) + 1))(*pairs), error)
-    if handle:
-        return handle
+    result: int | None = function(*arguments, error)
+    if result:
+        return result
     code, message = _error_code(error).decode(), _error_message(error).decode()
     _error_free(error)
     raise Error(code, message)

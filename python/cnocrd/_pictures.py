@@ -54,9 +54,9 @@ def _refuse_bgr(bgr: bool) -> None:
 
 
 def _from_array(array: Any, interface: dict[str, Any], bgr: bool) -> Source:
-    if interface["typestr"][1:] != "u1":
+    if interface["typestr"][1:] not in ("u1", "b1"):
         kind = getattr(array, "dtype", interface["typestr"])
-        raise Error("bad_image", f"the array holds {kind}; need uint8, from 0 to 255")
+        raise Error("bad_image", f"the array holds {kind}; need uint8, from 0 to 255, or bool")
     shape, data = tuple(interface["shape"]), interface.get("data")
     if len(shape) == 1:  # as from cv2.imencode
         return _file(array, bgr)
@@ -77,8 +77,8 @@ def _from_deep_grey(image: Any) -> Source:
     least, most = image.getextrema() or (0, 0)
     if least < 0 or most > 0xFFFF:
         raise Error("bad_image", "the image has over 16 bits a sample; convert it to 'L'")
-    samples = image.tobytes()[1 if most > 0xFF else 0 :: 4]
-    return _pixels(samples, (image.height, image.width), None, False, None)
+    scale = 255 / max(most, 255)
+    return _from_pillow(image.point(lambda sample: sample * scale).convert("L"))
 
 
 def _from_pillow(image: Any) -> Source:

@@ -24,7 +24,7 @@ class _Handle:
         for folder in folders + _BUNDLED:
             pairs += [b"models", lib.encode_path(folder, "bad_option")]
         self._workers_process = None if settings["threads"] in (1, None) else os.getpid()
-        self.pointer = lib.call(lib.reader_new, (), pairs)
+        self.pointer = lib.call(lib.reader_new, lib.strings(pairs))
 
     def lost_its_workers(self) -> bool:
         """Threads do not survive a fork."""
@@ -88,7 +88,9 @@ class Reader:
             **others,
         }
         handle, source = self._open(), source_of(picture, bool(bgr))
-        reply = lib.call(source.function, (handle.pointer, *source.arguments), pairs_of(options))
+        reply = lib.call(
+            source.function, handle.pointer, *source.arguments, lib.strings(pairs_of(options))
+        )
         try:
             return parse_reply(lib.reply_json(reply).decode())
         finally:

@@ -2,38 +2,31 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
+from . import _library as lib
 from ._library import Error
+from ._pictures import source_of
 from ._reader import Reader
 
 __all__ = ["Ocr"]
 
-# How upstream splits a page: ink is darker than this, and a line has so many rows and this margin.
-_INK, _MIN_ROWS, _MARGIN = 145, 10, 2
-# Pillow's weights of red, green and blue, in 65,536ths.
-_GREY_WEIGHTS = (19595, 38470, 7471)
 _BLANK = memoryview(b"\xff").cast("B", (1, 1))
 
 
-def _lines_of(page: Any) -> Iterator[Any]:
-    if page.ndim == 3 and page.shape[2] == 1:
-        page = page[:, :, 0]
-    elif page.ndim == 3:
-        page = ((page[:, :, :3].dot(_GREY_WEIGHTS) + 32768) >> 16).astype("uint8")
-    if page.mean() < _INK:
-        page = 255 - page
-    top, found = 0, False
-    for y, inked in enumerate([*(page < _INK).any(axis=1), False]):
-        if not inked and y - top >= _MIN_ROWS:
-            found = True
-            yield page[max(top - _MARGIN, 0) : y + _MARGIN]
-        if not inked:
-            top = y + 1
-    if not found:
-        yield page
+def _lines_of(reader: Reader, page: Any) -> list[memoryview]:
+    height, width = page.shape[:2]
+    grey, rows = ctypes.create_string_buffer(height * width), (ctypes.c_int * (2 * height))()
+    handle, source = reader._open(), source_of(page, bgr=False)
+    count = lib.call(lib.split_page, handle.pointer, *source.arguments, grey, rows)
+    samples = memoryview(grey).cast("B")
+    return [
+        samples[top * width : bottom * width].cast("B", (bottom - top, width))
+        for top, bottom in zip(rows[0 : 2 * count : 2], rows[1 : 2 * count : 2])
+    ]
 
 
 def _check_array(image: Any) -> None:
@@ -76,7 +69,7 @@ class Ocr:
         _check_array(img_fp)
         if min(img_fp.shape[:2]) < 2:
             return ""
-        return self.atomic_ocr_for_single_lines(_lines_of(img_fp), cand_alphabet)
+        return self.atomic_ocr_for_single_lines(_lines_of(self._reader, img_fp), cand_alphabet)
 
     def atomic_ocr_for_single_line(
         self, img_fp: Any, cand_alphabet: str | None = None

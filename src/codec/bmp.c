@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "codec/formats.h"
+#include "image/samples.h"
 
 enum {
     FILE_HEADER = 14,
@@ -178,15 +179,6 @@ static int check_masks(const uint8_t *masks, struct error *e)
     return 0;
 }
 
-static bool is_one_colour(const struct image *image)
-{
-    for (int y = 0; y < image->height; y++)
-        for (int x = 0; x < image->width; x++)
-            if (memcmp(image_row(image, y) + (size_t)x * image->channels, image->pixels, 3) != 0)
-                return false;
-    return true;
-}
-
 /* stb_image stumbles over some header sizes, and over a gap before the rows: it gets a copy with
  * a version 4 header, and the rows right behind. */
 static int decode_direct(const struct image_file *f, const struct bmp *b, struct image *out,
@@ -215,11 +207,8 @@ static int decode_direct(const struct image_file *f, const struct bmp *b, struct
     struct image_file plain = {f->format, (const uint8_t *)file.data, .size = file.size};
     int status = file.failed ? fail_no_memory(e) : decode_with_stb(&plain, out, e);
     buffer_free(&file);
-    image_detect_padding(out);
-    /* Without masks the fourth byte is spare, and Windows leaves anything in it. Pillow keeps alpha
-     * there all the same, which matters only where the colours show nothing. */
-    if (b->compression == PLAIN && out->channels == 4 && !is_one_colour(out))
-        out->padded = true;
+    /* Screen grabbers write their spare byte under any header, and Pillow its alpha. */
+    out->padded = out->channels == 4 && !samples_need_alpha(out);
     return status;
 }
 

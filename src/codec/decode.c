@@ -37,12 +37,15 @@ static int refuse_format(const struct image_file *f, struct error *e)
                 f->size);
 }
 
-static int decode_stored(struct image_file *f, struct image *out, struct error *e)
+typedef int format_decoder(struct image_file *f, struct image *out, struct error *e);
+
+/* Also names the format. NULL if it is none of these. */
+static format_decoder *decoder_of(struct image_file *f)
 {
     const struct {
         const char *name;
         bool matches;
-        int (*decode)(struct image_file *f, struct image *out, struct error *e);
+        format_decoder *decode;
     } formats[] = {
         {"PNG", has(f, 0, "\x89PNG"), decode_png},
         {"JPEG", has(f, 0, "\xff\xd8\xff") && !has(f, 3, "\xf7"), decode_jpeg},
@@ -53,10 +56,16 @@ static int decode_stored(struct image_file *f, struct image *out, struct error *
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (formats[i].matches) {
             f->format = formats[i].name;
-            return formats[i].decode(f, out, e);
+            return formats[i].decode;
         }
     }
-    return refuse_format(f, e);
+    return NULL;
+}
+
+bool image_is_file(const void *bytes, size_t size)
+{
+    return decoder_of(&(struct image_file){.bytes = bytes, .size = size}) ||
+           foreign_format(bytes, size);
 }
 
 int image_decode(const void *bytes, size_t size, size_t max_pixels, const struct box *wanted,
@@ -68,7 +77,10 @@ int image_decode(const void *bytes, size_t size, size_t max_pixels, const struct
                            .wanted = wanted,
                            .orientation = EXIF_UPRIGHT};
     *out = (struct image){0};
-    if (decode_stored(&f, out, e) < 0 || exif_turn_upright(out, f.orientation, e) < 0) {
+    format_decoder *decode = decoder_of(&f);
+    if (!decode)
+        return refuse_format(&f, e);
+    if (decode(&f, out, e) < 0 || exif_turn_upright(out, f.orientation, e) < 0) {
         image_free(out);
         return -1;
     }
@@ -91,7 +103,7 @@ int image_from_pixels(const void *bytes, size_t size, int width, int height, int
                           .width = width,
                           .height = height,
                           .channels = channels,
+                          .padded = channels == 4,
                           .stride = stride};
-    image_detect_padding(out);
     return 0;
 }

@@ -12,3 +12,5 @@ int image_decode(const void *bytes, size_t size, size_t max_pixels, const struct
 /* Takes bytes as rows of grey, RGB or RGBA without a copy: they must outlive `out`. */
 int image_from_pixels(const void *bytes, size_t size, int width, int height, int channels,
                       size_t max_pixels, struct image *out, struct error *e);
+/* Whether the bytes start as a picture file does, of a format that is read or not. */
+bool image_is_file(const void *bytes, size_t size);

@@ -176,25 +176,6 @@ static int inflate_rows(const struct image_file *f, const struct png *png, struc
     return 0;
 }
 
-/* Filters predict each byte from its own kind, so the low bytes can go before they are undone. */
-static void keep_high_bytes(struct png *png, struct image *rows)
-{
-    uint8_t *to = rows->memory;
-    const uint8_t *from = to;
-    for (size_t i = 0; i < pass_count(png); i++) {
-        const struct png_pass pass = pass_at(png, i);
-        for (int y = 0; y < pass.height; y++) {
-            *to++ = *from++;
-            for (size_t n = (size_t)pass.width * png->samples; n > 0; n--, from += 2)
-                *to++ = *from;
-        }
-    }
-    png->depth = 8;
-    void *smaller = realloc(rows->memory, inflated_size(png) + UNFILTER_OVERREAD);
-    if (smaller)
-        rows->memory = smaller;
-}
-
 static struct image view_of_pass(const struct png *png, struct png_pass pass, uint8_t *filtered)
 {
     return (struct image){.pixels = filtered + 1,
@@ -274,6 +255,73 @@ static int expand_with_stb(const struct image_file *f, const struct png *png, st
     return status;
 }
 
+/* `out` holds the filtered rows, of 8 bits a sample. */
+static int unfilter_rows(const struct image_file *f, const struct png *png, struct image *out,
+                         struct error *e)
+{
+    if (!png->interlaced)
+        return unfilter_in_place(f, png, out, e);
+    uint8_t *filtered = out->memory;
+    *out = (struct image){0};
+    int status = deinterlace(f, png, filtered, out, e);
+    free(filtered);
+    return status;
+}
+
+/* Filters predict each byte from its own kind, so high and low bytes make a picture each. */
+static void part_bytes(const struct png *png, uint8_t *high, uint8_t *low)
+{
+    const uint8_t *from = high;
+    for (size_t i = 0; i < pass_count(png); i++) {
+        const struct png_pass pass = pass_at(png, i);
+        for (int y = 0; y < pass.height; y++) {
+            *high++ = *low++ = *from++;
+            for (size_t n = (size_t)pass.width * png->samples; n > 0; n--) {
+                *high++ = *from++;
+                *low++ = *from++;
+            }
+        }
+    }
+}
+
+/* Arrays of 8, 10 or 12 bits are often saved unscaled, and their high bytes show next to nothing.
+ * The colours, and alpha by itself, then give the highest 8 bits that they use. */
+static void join_bytes(const struct image *high, const struct image *low)
+{
+    enum { UNSCALED_BITS = 4 };
+    const int step = high->channels, alpha = step % 2 ? -1 : step - 1;
+    int shifts[2] = {0};
+    for (int y = 0; y < high->height; y++)
+        for (int i = 0; i < high->width * step; i++)
+            while (image_row(high, y)[i] >> shifts[i % step == alpha])
+                shifts[i % step == alpha]++;
+    for (int y = 0; y < high->height; y++) {
+        for (int i = 0; i < high->width * step; i++) {
+            const int shift = shifts[i % step == alpha];
+            uint8_t *sample = image_row(high, y) + i;
+            if (shift <= UNSCALED_BITS)
+                *sample = (*sample << 8 | image_row(low, y)[i]) >> shift;
+        }
+    }
+}
+
+static int unfilter_16_bits(const struct image_file *f, struct png *png, struct image *out,
+                            struct error *e)
+{
+    struct image_file whole = *f;
+    whole.wanted = NULL;
+    png->depth = 8;
+    struct image low = {.memory = calloc(inflated_size(png) + UNFILTER_OVERREAD, 1)};
+    if (!low.memory)
+        return fail_no_memory(e);
+    part_bytes(png, out->memory, low.memory);
+    int status = unfilter_rows(&whole, png, out, e) < 0 ? -1 : unfilter_rows(&whole, png, &low, e);
+    if (status == 0)
+        join_bytes(out, &low);
+    image_free(&low);
+    return status;
+}
+
 static int decode_chunks(const struct image_file *f, struct png *png, struct image *out,
                          struct error *e)
 {
@@ -283,15 +331,7 @@ static int decode_chunks(const struct image_file *f, struct png *png, struct ima
         image_free(out);
         return expand_with_stb(f, png, out, e);
     }
-    if (png->depth == 16)
-        keep_high_bytes(png, out);
-    if (!png->interlaced)
-        return unfilter_in_place(f, png, out, e);
-    uint8_t *filtered = out->memory;
-    *out = (struct image){0};
-    int status = deinterlace(f, png, filtered, out, e);
-    free(filtered);
-    return status;
+    return png->depth == 16 ? unfilter_16_bits(f, png, out, e) : unfilter_rows(f, png, out, e);
 }
 
 int decode_png(struct image_file *f, struct image *out, struct error *e)

@@ -74,16 +74,3 @@ int image_check_size(int64_t width, int64_t height, size_t max_pixels, struct er
                     width, height, IMAGE_MAX_SIDE);
     return 0;
 }
-
-void image_detect_padding(struct image *image)
-{
-    if (image->channels != 4)
-        return;
-    for (int y = 0; y < image->height; y++) {
-        const uint8_t *row = image_row(image, y);
-        for (int x = 0; x < image->width; x++)
-            if (row[4 * x + 3])
-                return;
-    }
-    image->padded = true;
-}

@@ -19,7 +19,7 @@ enum { IMAGE_MAX_SIDE = 1 << 26 };
 struct image {
     uint8_t *pixels;
     int width, height, channels;
-    bool padded;   /* the fourth channel is no alpha, only filling */
+    bool padded;   /* the fourth channel is not known to be alpha; see image/samples.h */
     size_t stride; /* bytes from one row to the next */
     void *memory;  /* what image_free releases; NULL in a view of someone else's pixels */
 };
@@ -94,5 +94,3 @@ void image_invert(const struct image *image);
 void image_copy(const struct image *to, const struct image *from);
 /* Refuses a size that is empty or over the limit. */
 int image_check_size(int64_t width, int64_t height, size_t max_pixels, struct error *e);
-/* Screen grabbers leave the fourth byte of every pixel zero, and do not mean "invisible". */
-void image_detect_padding(struct image *image);

@@ -1,9 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codec/decode.h"
 #include "library/caller.h"
 #include "library/outcome.h"
 #include "library/strided.h"
+#include "locate/upstream.h"
 #include "model/cache.h"
 #include "model/catalog.h"
 #include "ocr/reply.h"
@@ -178,8 +180,36 @@ cnocrd_reply *cnocrd_read_pixels(cnocrd_reader *reader, const void *pixels, size
                                  const ptrdiff_t strides[3], const char *const *options,
                                  cnocrd_error **error)
 {
+    /* cv2.imencode gives a file as one column. */
+    const size_t size = MAX(width, height);
+    if (pixels && channels == CNOCRD_GREY && MIN(width, height) == 1 &&
+        (!strides || strides[width > 1] == 1) && image_is_file(pixels, size))
+        return cnocrd_read_bytes(reader, pixels, size, options, error);
     const struct strided strided = {pixels, width, height, channels, strides};
     return read_item(reader, (struct batch_item){0}, &strided, options, error);
+}
+
+size_t cnocrd_split_page(const cnocrd_reader *reader, const void *pixels, size_t width,
+                         size_t height, enum cnocrd_channels channels, const ptrdiff_t strides[3],
+                         unsigned char *grey, int *rows, cnocrd_error **error)
+{
+    const struct strided strided = {pixels, width, height, channels, strides};
+    struct image page = {0}, ink = {0};
+    struct error e;
+    size_t count = 0;
+    if (strided_open(&strided, NULL, reader->limits.max_pixels, &page, &e) < 0 ||
+        upstream_page_grey(&page, &ink, &e) < 0) {
+        outcome_fail(error, &e);
+    } else {
+        memcpy(grey, ink.pixels, width * height);
+        for (struct box line = {0}; upstream_next_line(&ink, &line); count++) {
+            rows[2 * count] = line.y1;
+            rows[2 * count + 1] = line.y2;
+        }
+    }
+    image_free(&page);
+    image_free(&ink);
+    return count;
 }
 
 cnocrd_reply *cnocrd_read_bytes(cnocrd_reader *reader, const void *file, size_t size,

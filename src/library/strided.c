@@ -1,7 +1,5 @@
 #include "library/strided.h"
 
-enum { ALPHA = 3 };
-
 static const struct sample_order {
     int count;
     int source[4]; /* of red, green, blue and alpha */
@@ -33,15 +31,6 @@ static bool can_view(const struct sample_steps *steps, int width, int channels)
         if (steps->offset[c] != c)
             return false;
     return steps->pixel == channels && steps->row >= (ptrdiff_t)width * channels;
-}
-
-static bool has_no_alpha(const struct sample_steps *steps, int width, int height)
-{
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++)
-            if (steps->pixels[y * steps->row + x * steps->pixel + steps->offset[ALPHA]])
-                return false;
-    return true;
 }
 
 /* With a constant `channels`, the inner loop is unrolled. */
@@ -93,6 +82,6 @@ int strided_open(const struct strided *from, const struct box *wanted, size_t ma
                           .stride = (size_t)steps.row};
     if (!can_view(&steps, out->width, out->channels) && copy(&steps, wanted, out, e) < 0)
         return -1;
-    out->padded = out->channels > ALPHA && has_no_alpha(&steps, out->width, out->height);
+    out->padded = out->channels == 4;
     return 0;
 }

@@ -15,6 +15,3 @@ int locate_trimmed(const struct scene *scene, struct regions *out, struct error 
 /* The runs of text that a detector of either kind finds. */
 int locate_runs(const struct scene *scene, const struct model *detector, struct runner *runner,
                 const struct stop *stop, struct regions *out, struct error *e);
-/* Splits at blank rows, as upstream's multi-line `ocr` does. The surface must be grey, and is
- * inverted if it is mostly dark. */
-int locate_as_upstream(struct scene *scene, struct regions *out, struct error *e);

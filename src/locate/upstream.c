@@ -1,15 +1,21 @@
-#include "locate/locators.h"
+#include "locate/upstream.h"
+
+#include "image/letters.h"
 
 enum { UPSTREAM_INK = 145, UPSTREAM_MIN_ROWS = 10, UPSTREAM_MARGIN = 2 };
 
-static void invert_if_dark(const struct image *grey)
+int upstream_page_grey(const struct image *page, struct image *grey, struct error *e)
 {
+    const struct letter_options plain = {.mode = LETTER_NONE, .compat = true};
+    if (letters_extract(page, image_box(page), &plain, grey, e) < 0)
+        return -1;
     const size_t size = (size_t)grey->width * grey->height;
     uint64_t sum = 0;
     for (size_t i = 0; i < size; i++)
         sum += grey->pixels[i];
     if (sum < UPSTREAM_INK * (uint64_t)size)
         image_invert(grey);
+    return 0;
 }
 
 static bool row_has_ink(const struct image *grey, int y)
@@ -21,33 +27,20 @@ static bool row_has_ink(const struct image *grey, int y)
     return false;
 }
 
-/* Finds the next run of inked rows from *y on, and moves *y past it. */
-static bool next_inked_rows(const struct image *grey, int *y, struct box *frame)
+bool upstream_next_line(const struct image *grey, struct box *line)
 {
-    while (*y < grey->height) {
-        int top = *y;
-        while (*y < grey->height && row_has_ink(grey, *y))
-            ++*y;
-        struct box rows = {0, top, grey->width, (*y)++};
-        *frame = box_intersection(box_grown(rows, 0, UPSTREAM_MARGIN), image_box(grey));
-        if (box_height(rows) >= UPSTREAM_MIN_ROWS)
+    const bool is_first = box_is_empty(*line);
+    if (line->y2 == grey->height)
+        return false;
+    for (int y = is_first ? 0 : line->y2 - UPSTREAM_MARGIN; y < grey->height; y++) {
+        struct box rows = {0, y, grey->width, y};
+        while (y < grey->height && row_has_ink(grey, y))
+            rows.y2 = ++y;
+        if (box_height(rows) >= UPSTREAM_MIN_ROWS) {
+            *line = box_intersection(box_grown(rows, 0, UPSTREAM_MARGIN), image_box(grey));
             return true;
+        }
     }
-    return false;
-}
-
-int locate_as_upstream(struct scene *scene, struct regions *out, struct error *e)
-{
-    invert_if_dark(&scene->surface);
-    struct box frame;
-    size_t count = 0;
-    for (int y = 0; next_inked_rows(&scene->surface, &y, &frame);)
-        count++;
-    if (count == 0)
-        return locate_whole(scene, out, e);
-    if (regions_check_rows(out, count, e) < 0 || regions_reserve(out, count, e) < 0)
-        return -1;
-    for (int y = 0; next_inked_rows(&scene->surface, &y, &frame);)
-        out->items[out->count++] = region_of_box(box_moved(frame, scene->area.x1, scene->area.y1));
-    return 0;
+    *line = image_box(grey);
+    return is_first;
 }

@@ -2,26 +2,73 @@
 
 #include <stdlib.h>
 
+#include "image/samples.h"
 #include "ocr/warnings.h"
 #include "sys/clock.h"
 
-int batch_check(const struct batch *batch, struct error *e)
+static int fail_past_limit(const struct batch *batch, struct error *e)
 {
-    if (batch->lines_by_item || batch->lines <= batch->limits->max_lines)
-        return 0;
     return fail(e, ERR_TOO_LARGE,
-                "the batch has more lines than the limit of %zu (max_lines); split it",
+                "the batch passes the limit of %zu lines (max_lines) here; send the items from "
+                "this one on in another",
                 batch->limits->max_lines);
+}
+
+/* Only the lines of earlier items count, whichever worker is first. */
+static bool is_past_limit(const struct batch *batch, size_t index)
+{
+    return !batch->lines_by_item && batch->lines > batch->limits->max_lines &&
+           batch->last_counted < index;
+}
+
+static void count_lines(struct batch *batch, size_t index, size_t lines)
+{
+    size_t last = batch->last_counted;
+    while (last < index && !atomic_compare_exchange_weak(&batch->last_counted, &last, index))
+        continue;
+    batch->lines += lines;
+}
+
+void batch_limit_lines(struct batch *batch)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        struct batch_item *item = &batch->items[i];
+        lines += item->result.lines_found;
+        if (lines > batch->limits->max_lines) {
+            ocr_result_free(&item->result);
+            (void)fail_past_limit(batch, &item->failure);
+        }
+    }
+}
+
+/* Only the area may have been decoded, so only it is looked at. */
+static int interpret_samples(struct batch_item *item, struct error *e)
+{
+    struct image *picture = &item->picture;
+    struct box area = image_box(picture);
+    if (item->options->area.given)
+        area = box_intersection(area, box_of_area(item->options->area));
+    if (item->options->compat || box_is_empty(area))
+        return 0;
+    const struct image view = image_view(picture, area);
+    picture->padded = picture->padded && !samples_need_alpha(&view);
+    return samples_widen_mask(picture, area, e);
 }
 
 static int read_item(struct batch *batch, struct batch_item *item, struct runner *runner,
                      struct error *e)
 {
     double start = clock_seconds();
-    if (batch_check(batch, e) < 0 || (batch->open && batch->open(batch, item, e) < 0))
+    const size_t index = item - batch->items;
+    if (is_past_limit(batch, index))
+        return fail_past_limit(batch, e);
+    if (batch->open && batch->open(batch, item, e) < 0)
         return -1;
     if (!item->picture.pixels && ocr_decode(item->file, item->file_size, item->options,
                                             batch->limits, &item->picture, e) < 0)
+        return -1;
+    if (interpret_samples(item, e) < 0)
         return -1;
     double seconds = clock_seconds() - start;
     const struct ocr_request request = {item->model,    item->options,    batch->limits,
@@ -32,7 +79,7 @@ static int read_item(struct batch *batch, struct batch_item *item, struct runner
     if (status == 0)
         status = ocr_warnings(item->options, &item->result.warnings, &item->result.pool, e);
     item->result.times.image = seconds;
-    batch->lines += item->result.lines_found;
+    count_lines(batch, index, item->result.lines_found);
     return status;
 }
 

@@ -34,7 +34,7 @@ struct batch {
 
     /* Private. */
     struct image shared;
-    atomic_size_t lines;
+    atomic_size_t lines, last_counted; /* of the items that are done, and the highest index */
 };
 
 /* Gives a zeroed batch its `count` zeroed items. */
@@ -42,7 +42,8 @@ int batch_start(struct batch *batch, size_t count, const struct ocr_limits *limi
                 struct error *e);
 /* Decodes a file once for all the items that have these very bytes. */
 int batch_share_file(struct batch *batch, const void *file, size_t size, struct error *e);
-/* Fails once the batch as a whole has: from then on, no further part is read. */
-int batch_check(const struct batch *batch, struct error *e);
+/* When all are done: fails the item with which the batch passes max_lines, and those after it.
+ * Most of those were never read. */
+void batch_limit_lines(struct batch *batch);
 /* Frees the items with their results. Takes a batch that never started too. */
 void batch_free(struct batch *batch);

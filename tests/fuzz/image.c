@@ -52,7 +52,7 @@ static void cut_both_ways(const struct image *picture, size_t choice)
         .mode = choice % 4, .threshold = 128, .luma = choice & 4, .compat = choice & 8};
     options.area = choice & 16 ? &area : NULL;
     options.reversed = choice & 32;
-    options.layout = choice % 3;
+    options.layout = choice % 2;
     cut(picture, &options);
 }
 

@@ -36,6 +36,10 @@ def encodings() -> None:
     colour = ImageOps.colorize(LINE, "gold", "navy")
     save("digits-1-bit.png", LINE.convert("1", dither=Image.Dither.NONE))
     save("digits-16-bit.png", Image.fromarray(np.array(LINE).astype(np.uint16) * 257))
+    for bits in (1, 8, 10, 12):
+        levels = np.array(LINE) / 255 * (2**bits - 1) + 0.5
+        save(f"digits-{bits}-bits-of-16.png", Image.fromarray(levels.astype(np.uint16)))
+    save("digits-mask.png", INK.point(lambda v: v // 128))
     save("digits-palette.png", colour.quantize(16), bits=4)
     save("digits-gif-named.png", colour, format="GIF")
     save("digits-animated.gif", colour, save_all=True, append_images=[ImageOps.flip(colour)])
@@ -63,6 +67,19 @@ def transparency() -> None:
     save(
         "digits-colour-key.png", ImageOps.colorize(LINE, "white", "lime"), transparency=(0, 255, 0)
     )
+
+
+def beside_panels() -> None:
+    """A bare line over a panel that holds another, with little or much of the panel."""
+    counter = ImageOps.invert(Image.open(SAMPLES / "counter.png").convert("L"))
+    panels = [("white", "black", 200), ("black", "white", 90), ("gray", "gold", 200)]
+    for name, ink, right in panels:
+        sheet = Image.new("RGBA", (200, 90), name)
+        sheet.putalpha(0)
+        sheet.paste(name, (10, 6), INK)
+        sheet.paste(name, (2, 46, right, 88))
+        sheet.paste(ink, (8, 52), counter)
+        save(f"panel-{name}.png", sheet)
 
 
 def colours() -> None:
@@ -115,5 +132,5 @@ def blanks() -> None:
 
 
 if __name__ == "__main__":
-    for make in (encodings, transparency, colours, surroundings, page, blanks):
+    for make in (encodings, transparency, beside_panels, colours, surroundings, page, blanks):
         make()

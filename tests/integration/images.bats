@@ -37,6 +37,10 @@ reads_as() {
     expect 200 .text $'47113\n14/15\n01:30:00' '[.results[].position[0][1] / 38 | floor]' '[0,1,2]'
 }
 
+@test "text on a transparent ground shows beside a panel of its own colour" {
+    reads_as $'47113\n14/15' "" "$IMAGES"/panel-*
+}
+
 @test "a letter colour picks its line, and an area does too" {
     reads_as 01:30:00 "&letter=220,20,60&threshold=60" "$IMAGES/page.png"
     reads_as 14/15 "&area=0,44,900,78" "$IMAGES/page.png"

@@ -42,7 +42,7 @@ load raw
     request '/ocr/batch?model=azur_lane' -F "image=@$DIGITS" -F 'items=[{}, {}]'
     expect 200
     request '/ocr/batch?model=azur_lane' -F "image=@$DIGITS" -F 'items=[{}, {}, {}]'
-    expect_error 413 too_large max_lines
+    expect 200 '[.items[] | .text // .error.code] | join(" ")' '47113 47113 too_large'
     request /ocr/batch -F "a=@$DIGITS" -F "b=@$DIGITS" -F "c=@$DIGITS" -F "d=@$DIGITS"
     expect_error 413 too_large max_items
 }

@@ -9,7 +9,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from conftest import SAMPLES, refusal, sample
+from conftest import ROOT, SAMPLES, refusal, sample
 from PIL import Image
 
 # Tinted, so that with letter="none" the order of the channels matters.
@@ -44,9 +44,51 @@ def test_paths_and_bytes(read, tmp_path):
         assert read(same) == expected
 
 
+@pytest.mark.parametrize("shape", [(-1, 1), (1, -1), (-1, 1, 1)])
+def test_a_file_as_opencv_encodes_it(read, shape):
+    data = (SAMPLES / "digits.png").read_bytes()
+    assert read(np.frombuffer(data, np.uint8).reshape(shape)) == read(data)
+    assert "cut off" in refusal(read, np.frombuffer(data[:99], np.uint8).reshape(shape))
+
+
+def test_masks_of_zeros_and_ones(read):
+    ink = GREY < 128
+    for mask in (ink, ~ink, np.dstack([ink] * 3), ink.T.copy().T):
+        for area in (None, (2, 2, 99, 99)):
+            expected = read(mask * np.uint8(255), area=area)
+            assert expected.text == "47113"
+            assert read(mask, area=area) == read(mask.astype(np.uint8), area=area) == expected
+
+
+def test_a_screen_grabbers_fourth_byte_is_no_alpha(reader):
+    screen = sample("screen.png")
+    darkness = 255 - screen.min(2)
+    left = np.arange(screen.shape[1]) < screen.shape[1] // 3
+    noise = np.random.RandomState(1).randint(256, size=darkness.shape)
+    expected = reader.read(screen)
+    for fourth in (darkness * left, 255 * left + 0 * darkness, noise, 0 * darkness + 7):
+        grab = np.dstack([screen, fourth]).astype(np.uint8)
+        assert reader.read(grab) == expected
+        shape = f"{grab.shape[1]}x{grab.shape[0]}x4"
+        assert reader.read(grab.tobytes(), pixels=shape) == expected
+
+
+def test_a_real_grab_reads_as_its_colours(reader, shared):
+    grab = np.array(Image.open(shared / "grabs/stray-alpha.png"))
+    for area in (None, (50, 215, 560, 360), (1100, 580, 1700, 1000), (130, 236, 300, 260)):
+        assert reader.read(grab, area=area) == reader.read(grab[:, :, :3], area=area)
+
+
+def test_real_transparency_in_an_array_reads_as_in_a_file(read):
+    files = [*ROOT.glob("tests/images/panel-*"), *ROOT.glob("tests/images/digits-*-transparent*")]
+    assert len(files) == 6
+    for file in files:
+        assert read(np.array(Image.open(file))).text == read(file).text != ""
+
+
 def test_arrays_with_any_strides(read):
     chance = random.Random(1)
-    rgba = np.dstack([RGB, 255 - GREY // 2])
+    rgba = np.dstack([RGB // 32, 255 - GREY])
     for _ in range(60):
         pixels = chance.choice([GREY[:, :, None], RGB, rgba])
         area = chance.choice([None, (3, 1, 50, 999)])
@@ -102,8 +144,9 @@ def test_pillows_modes(read, mode):
 
 
 def test_pillows_16_bits_and_transparency(read):
-    deep = (GREY.astype("<u2") * 200 + 9000).tobytes()
-    assert read(Image.frombytes("I;16", GREY.shape[::-1], deep)).text == "47113"
+    for scale, base in ((200, 9000), (4, 0), (1, 0)):
+        deep = (GREY.astype("<u2") * scale + base).tobytes()
+        assert read(Image.frombytes("I;16", GREY.shape[::-1], deep)).text == "47113"
     black = Image.frombytes("P", GREY.shape[::-1], (GREY < 128).astype(np.uint8).tobytes())
     black.putpalette([0] * 6)
     assert read(Image.open(io.BytesIO(png(black, transparency=0)))).text == "47113"
@@ -119,7 +162,7 @@ def test_pillows_16_bits_and_transparency(read):
         ("absent.png", "system_error: absent.png"),
         ("a\0.png", "NUL"),
         (GREY / 255, "holds float64"),
-        (GREY > 9, "holds bool"),
+        (GREY.astype("i8"), "holds int64"),
         (memoryview(GREY.astype("f4")), "format 'f'"),
         (GREY[:0], "has no pixels"),
         (RGB[:, :, :2], "the shape is"),

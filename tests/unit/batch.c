@@ -56,34 +56,51 @@ static void an_item_fails_alone(void **state)
     assert_int_equal(batch_share_file(&batch, file.data, file.size, &e), 0);
     assert_ptr_equal(batch.items[0].picture.pixels, batch.items[2].picture.pixels);
     assert_int_equal(queue_run_alone(&batch.job, 2, &e), 0);
-    assert_int_equal(batch_check(&batch, &e), 0);
     assert_string_equal(batch.items[0].result.text, "47113");
     assert_int_equal(batch.items[1].failure.cause, ERR_BAD_IMAGE);
     assert_string_equal(batch.items[2].result.text, "47113");
     batch_free(&batch);
 }
 
-static void it_stops_between_parts_at_its_limit_on_lines(void **state)
+static void only_the_items_past_the_limit_on_lines_fail(void **state)
+{
+    (void)state;
+    struct ocr_limits limits = ocr_default_limits;
+    limits.max_lines = 2;
+    for (int workers = 1; workers <= 4; workers++) {
+        struct batch batch;
+        start(&batch, 6, &limits);
+        assert_int_equal(queue_run_alone(&batch.job, workers, &e), 0);
+        if (workers == 1) /* no work is spent on them */
+            assert_int_equal(batch.items[3].result.line_count, 0);
+        batch_limit_lines(&batch);
+        for (size_t i = 0; i < batch.count; i++) {
+            assert_int_equal(batch.items[i].failure.cause, i < 2 ? ERR_NONE : ERR_TOO_LARGE);
+            assert_int_equal(batch.items[i].result.line_count, i < 2);
+        }
+        batch_free(&batch);
+    }
+}
+
+static void the_limit_may_be_for_each_item(void **state)
 {
     (void)state;
     struct ocr_limits limits = ocr_default_limits;
     limits.max_lines = 1;
-    for (int by_item = 0; by_item < 2; by_item++) {
-        struct batch batch;
-        start(&batch, 3, &limits);
-        batch.lines_by_item = by_item;
-        assert_int_equal(queue_run_alone(&batch.job, 1, &e), 0);
-        assert_int_equal(batch_check(&batch, &e), by_item ? 0 : -1);
-        assert_int_equal(batch.items[2].result.line_count, by_item);
-        batch_free(&batch);
-    }
+    struct batch batch;
+    start(&batch, 3, &limits);
+    batch.lines_by_item = true;
+    assert_int_equal(queue_run_alone(&batch.job, 1, &e), 0);
+    assert_string_equal(batch.items[2].result.text, "47113");
+    batch_free(&batch);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_item_fails_alone),
-        cmocka_unit_test(it_stops_between_parts_at_its_limit_on_lines),
+        cmocka_unit_test(only_the_items_past_the_limit_on_lines_fail),
+        cmocka_unit_test(the_limit_may_be_for_each_item),
     };
     return cmocka_run_group_tests(tests, load, unload);
 }

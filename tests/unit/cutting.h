@@ -11,7 +11,7 @@ enum { LINE_HEIGHT = 32 };
 struct line_options {
     const struct box *area;
     struct letter_options letter;
-    enum { LAYOUT_AUTO, LAYOUT_LINE, LAYOUT_UPSTREAM } layout;
+    enum { LAYOUT_AUTO, LAYOUT_LINE } layout;
     size_t max_pixels, max_lines;
     bool reversed;
 };
@@ -42,9 +42,7 @@ static inline int lines_cut(const struct image *picture, const struct line_optio
     struct regions regions = {.limit = o->max_lines};
     *out = (struct lines){.scene = {.letter = o->letter}};
     int status = scene_open(&out->scene, picture, o->area, o->max_pixels, e);
-    if (status == 0 && o->layout == LAYOUT_UPSTREAM && o->letter.mode != LETTER_AUTO)
-        status = locate_as_upstream(&out->scene, &regions, e);
-    else if (status == 0)
+    if (status == 0)
         status =
             (o->layout == LAYOUT_AUTO ? locate_trimmed : locate_whole)(&out->scene, &regions, e);
     out->maybe_several = status > 0;

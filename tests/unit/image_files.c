@@ -355,14 +355,15 @@ static bool bmp_has_alpha(int compression, const char *masks, const char *two_pi
     return has_alpha;
 }
 
-static void bmp_has_alpha_where_it_says_so_or_shows_nothing_else(void **state)
+static void bmp_has_alpha_where_the_colours_show_less(void **state)
 {
     static const char masks[] = "\0\0\xff\0\0\xff\0\0\xff\0\0\0\0\0\0\xff";
     (void)state;
     assert_false(bmp_has_alpha(0, "", "abc\0xyz\xff"));
     assert_true(bmp_has_alpha(0, "", "abc\0abc\xff"));
-    assert_false(bmp_has_alpha(3, masks, "abc\0xyz\xff"));
-    assert_true(bmp_has_alpha(6, masks, "abc\0xyz\xff"));
+    assert_false(bmp_has_alpha(3, masks, "abc\0abc\xff"));
+    assert_false(bmp_has_alpha(6, masks, "abc\0xyz\xff"));
+    assert_true(bmp_has_alpha(6, masks, "abc\0abc\xff"));
 }
 
 static void unusual_bmp_is_read_or_named(void **state)
@@ -458,12 +459,8 @@ static void raw_pixels_are_measured_and_not_copied(void **state)
     struct error e;
     assert_int_equal(image_from_pixels(pixels, 15, 2, 2, 4, MAX_PIXELS, &image, &e), -1);
     assert_non_null(strstr(e.text, "needs 16 bytes"));
-    for (int alpha = 0; alpha < 2; alpha++) {
-        pixels[15] = alpha;
-        assert_int_equal(image_from_pixels(pixels, 16, 2, 2, 4, MAX_PIXELS, &image, &e), 0);
-        assert_ptr_equal(image.pixels, pixels);
-        assert_int_equal(image_has_alpha(&image), alpha);
-    }
+    assert_int_equal(image_from_pixels(pixels, 16, 2, 2, 4, MAX_PIXELS, &image, &e), 0);
+    assert_ptr_equal(image.pixels, pixels);
 }
 
 int main(void)
@@ -476,7 +473,7 @@ int main(void)
         cmocka_unit_test(jpeg_that_ends_early_is_refused),
         cmocka_unit_test(bmp_is_read_in_both_directions),
         cmocka_unit_test(bmp_palettes_and_runs_are_expanded),
-        cmocka_unit_test(bmp_has_alpha_where_it_says_so_or_shows_nothing_else),
+        cmocka_unit_test(bmp_has_alpha_where_the_colours_show_less),
         cmocka_unit_test(unusual_bmp_is_read_or_named),
         cmocka_unit_test(gif_and_webp_are_whole_or_refused),
         cmocka_unit_test(other_formats_are_named),

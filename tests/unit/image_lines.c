@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "image/resize.h"
+#include "locate/upstream.h"
 #include "unit/cutting.h"
 
 #undef fail /* cmocka has its own */
@@ -239,17 +240,18 @@ static void upstream_splits_at_blank_rows(void **state)
     draw(&picture, word, 2, 1, 2, WHITE);
     draw(&picture, word, 2, 22, 1, WHITE); /* under ten rows */
     draw(&picture, word, 2, 40, 2, WHITE);
-    struct line_options options = automatic;
-    options.letter = (struct letter_options){.mode = LETTER_NONE, .compat = true};
-    options.layout = LAYOUT_UPSTREAM;
-    struct lines lines = cut(&picture, &options);
+    struct image grey;
+    struct error e;
+    struct box line = {0};
+    assert_int_equal(upstream_page_grey(&picture, &grey, &e), 0);
+    assert_int_equal(grey.pixels[0], 255);
     const struct box expected[] = {{0, 0, 60, 17}, {0, 38, 60, 56}};
-    assert_int_equal(lines.count, 2);
-    for (size_t i = 0; i < MIN(lines.count, COUNT_OF(expected)); i++) {
-        assert_memory_equal(&lines.items[i].frame, &expected[i], sizeof expected[i]);
-        assert_memory_equal(lines.items[i].grey.pixels, "\xff", 1);
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_true(upstream_next_line(&grey, &line));
+        assert_memory_equal(&line, &expected[i], sizeof line);
     }
-    lines_free(&lines);
+    assert_false(upstream_next_line(&grey, &line));
+    image_free(&grey);
     image_free(&picture);
 }
 

@@ -191,10 +191,10 @@ void route_answer(struct call *call, const struct error *failure)
     struct report *report = &call->report;
     report->waited = batch->job.waited;
     report->times.image = batch->shared_seconds;
+    batch_limit_lines(batch);
     if (failure)
         report->failure = *failure;
-    else if (batch_check(batch, &report->failure) == 0 &&
-             call->route->answer(call, &call->response.body, &report->failure) == 0)
+    else if (call->route->answer(call, &call->response.body, &report->failure) == 0)
         report_add(report, batch, batch->count,
                    call->setup->settings.log_text ? &call->request.pool : NULL);
     batch_free(batch);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/zerorpc/pickle.h"
-#include "locate/locators.h"
+#include "locate/upstream.h"
 
 static int unpickle(const struct rpc_call *call, size_t index, struct image *image, struct error *e)
 {
@@ -32,27 +32,34 @@ static int start_batch(struct rpc_call *call, size_t count, struct error *e)
 }
 
 /* Each line of a page is an item, since the reply has a list even for one without text. */
+static int start_lines(struct rpc_call *call, struct error *e)
+{
+    const size_t limit = call->setup->settings.limits.max_lines;
+    size_t count = 0;
+    for (struct box line = {0}; upstream_next_line(&call->page, &line);)
+        count++;
+    if (count > limit)
+        return fail(e, ERR_TOO_LARGE,
+                    "the image has %zu lines, over the limit of %zu (max_lines); send it in parts",
+                    count, limit);
+    if (start_batch(call, count, e) < 0)
+        return -1;
+    struct batch_item *item = call->batch.items;
+    for (struct box line = {0}; upstream_next_line(&call->page, &line); item++)
+        item->picture = image_view(&call->page, line);
+    return 0;
+}
+
 static int split_page(struct job *job, struct error *e)
 {
     struct rpc_call *call = (struct rpc_call *)job;
-    const struct ocr_limits *limits = &call->setup->settings.limits;
-    struct regions lines = {.limit = limits->max_lines};
     struct image image;
     if (unpickle(call, 0, &image, e) < 0)
         return -1;
-    call->page = (struct scene){.letter = {.mode = LETTER_NONE, .compat = true}};
     call->page_too_small = image.width < 2 || image.height < 2;
-    int status = 0;
-    if (!call->page_too_small &&
-        (scene_open(&call->page, &image, NULL, limits->max_pixels, e) < 0 ||
-         locate_as_upstream(&call->page, &lines, e) < 0 || start_batch(call, lines.count, e) < 0))
-        status = -1;
-    for (size_t i = 0; i < lines.count && status == 0; i++)
-        call->batch.items[i].picture =
-            image_view(&call->page.surface, region_bounds(&lines.items[i]));
-    regions_free(&lines);
+    int status = call->page_too_small ? 0 : upstream_page_grey(&image, &call->page, e);
     image_free(&image);
-    return status;
+    return status < 0 || call->page_too_small ? status : start_lines(call, e);
 }
 
 static void pack_characters(msgpack_packer *out, const struct ocr_result *result)
@@ -108,7 +115,7 @@ static void finish(struct job *job, const struct error *failure)
     if (answered)
         pack_result(call, call->batch.count);
     batch_free(&call->batch);
-    scene_close(&call->page);
+    image_free(&call->page);
     if (answered)
         call->done(call);
     else

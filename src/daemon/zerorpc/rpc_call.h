@@ -4,7 +4,6 @@
 #include "daemon/service/service.h"
 #include "daemon/zerorpc/alphabets.h"
 #include "daemon/zerorpc/event.h"
-#include "locate/scene.h"
 
 /* What a method makes of its images, and how its result is nested. */
 enum nesting { READ_LINE, READ_LINES, READ_PAGE, READ_NOTHING };
@@ -28,7 +27,7 @@ struct rpc_call {
     struct ocr_options options;
     const msgpack_object *images;
     size_t image_count;
-    struct scene page; /* its lines are views of its ink */
+    struct image page; /* its lines are views of it */
     bool page_too_small;
     struct pool pool;
 };
