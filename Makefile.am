@@ -86,6 +86,7 @@ libcore_a_SOURCES = \
 	src/model/family.c src/model/family.h \
 	src/model/frames.c src/model/frames.h \
 	src/model/labels.c src/model/labels.h \
+	src/model/lattice.c src/model/lattice.h \
 	src/model/loader.c src/model/loader.h \
 	src/model/lookalike.c src/model/lookalike.h \
 	src/model/model.c src/model/model.h \
@@ -225,6 +226,7 @@ check_PROGRAMS += \
 	tests/unit/image_files \
 	tests/unit/image_lines \
 	tests/unit/labels \
+	tests/unit/lattice \
 	tests/unit/options \
 	tests/unit/queue \
 	tests/unit/settings \

@@ -57,12 +57,13 @@ static int measure(struct bench *b, int width, struct error *e)
     int runs = 0;
     for (double end = clock_seconds() + b->time;
          runs < 3 || (runs < MAX_RUNS && clock_seconds() < end); runs++) {
-        struct frames frames;
         struct task_profile task;
         double start = clock_seconds();
-        runner_drop_unlikely(b->runner, true); /* as a plain request does */
-        if (model_run(b->model, b->runner, b->line, width, &frames, e) < 0)
+        struct lattice *lattice =
+            model_run(b->model, b->runner, b->line, width, (struct lattice_options){0}, e);
+        if (!lattice)
             return -1;
+        free(lattice);
         runner_trim(b->runner);
         b->samples[runs] = clock_seconds() - start;
         for (size_t i = 0; i < MAX_LAYERS && runner_profile(b->runner, i, &task); i++)

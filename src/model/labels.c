@@ -241,3 +241,37 @@ bool labels_have(const struct labels *labels, uint32_t code)
     int place = lower_bound(labels, code);
     return place < labels->coded_count && labels->code[labels->by_code[place]] == code;
 }
+
+int labels_closest(const struct labels *labels, uint32_t code)
+{
+    int count, closest = BLANK, most = -1;
+    const int *found = labels_between(labels, code, code, &count);
+    if (count > 0)
+        return *found;
+    uint32_t others[LOOKALIKES_MAX];
+    for (size_t i = 0, n = lookalikes_of(code, others); i < n; i++) {
+        found = labels_between(labels, others[i], others[i], &count);
+        if (count > 0 && lookalike_closeness(code, others[i]) > most) {
+            most = lookalike_closeness(code, others[i]);
+            closest = *found;
+        }
+    }
+    return closest;
+}
+
+const struct label_pair *labels_lookalikes(const struct labels *labels, int label, int *count)
+{
+    int low = 0;
+    for (int high = labels->lookalike_count; low < high;) {
+        const int middle = (low + high) / 2;
+        if (labels->lookalikes[middle].label < label)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *count = 0;
+    while (low + *count < labels->lookalike_count &&
+           labels->lookalikes[low + *count].label == label)
+        ++*count;
+    return labels->lookalikes + low;
+}

@@ -8,6 +8,8 @@
 #include "base/pool.h"
 
 enum { BLANK = 0, LABELS_MAX = 200000 };
+/* The label of a class for any character that the network was not taught. It is never read out. */
+enum { UNKNOWN_CODE = 0xFFFD };
 
 struct labels {
     int classes;       /* the labels, plus the CTC blank */
@@ -38,3 +40,6 @@ void labels_free(struct labels *labels);
  * have several, since some label files list one twice. */
 const int *labels_between(const struct labels *labels, uint32_t first, uint32_t last, int *count);
 bool labels_have(const struct labels *labels, uint32_t code);
+/* The character's class, or else that of its closest look-alike, or else BLANK. */
+int labels_closest(const struct labels *labels, uint32_t code);
+const struct label_pair *labels_lookalikes(const struct labels *labels, int label, int *count);

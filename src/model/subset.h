@@ -3,23 +3,20 @@
 
 #include "model/labels.h"
 
-/* A class that is kept stays in its place if that lies among the first `kept`, and else fills a gap
- * there. So most of a frame is never touched. */
+/* All zero for a model whose classes are its network's. */
 struct subset {
-    int kept, left_out; /* counts of classes; all zero for a model that has every one */
-    struct class_move {
-        int from, to;
-    } * moves, *gifts; /* a gift goes from a class that is left out to its look-alike */
-    int move_count, gift_count;
+    int left_out; /* a count of classes */
+    /* By the network's class. One that is left out gives most of its probability to the closest
+     * look-alike that is kept. */
     struct class_fate {
-        int place; /* -1 for none; of a class that is left out, that of its look-alike */
-        bool is_kept;
-    } * fates; /* the same again, for each of the network's classes */
+        int label; /* the model's class; -1 for none */
+        float share;
+        uint32_t code;
+    } * fates;
+    int *sources; /* by the model's class: the network's */
 };
 
-/* Fills `out` with those of `all` the classes that are `wanted`, in the order that subset_apply
- * leaves them in. The subset's arrays belong to `out`. */
+/* Fills `out` with those of `all` the classes that are `wanted`, in the order of `all`. The
+ * subset's arrays belong to `out`. */
 int subset_make(struct subset *subset, const struct labels *all, const struct labels *wanted,
                 struct labels *out, struct error *e);
-/* In place. The value after the kept classes becomes the probability of all the others. */
-void subset_apply(const struct subset *subset, float *frame);

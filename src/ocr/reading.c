@@ -46,23 +46,16 @@ static void sum_up(struct reading *reading)
     reading->mean_score = sum / (float)MAX(reading->count, 1);
 }
 
-static int decode(struct reader *reader, struct frames *frames, struct reading *out,
-                  struct error *e)
+static int decode(struct reader *reader, struct reading *out, struct error *e)
 {
-    const struct model *model = reader->request->model;
-    const struct ocr_options *options = reader->request->options;
-    struct guess *path = malloc(frames->count * sizeof *path);
-    out->chars = malloc(frames->count * sizeof *out->chars);
-    int count = path && out->chars ? decoder_run(&reader->decoder, frames, path, out->chars, e)
-                                   : fail_no_memory(e);
-    out->count = MAX(count, 0);
-    out->glyphs = ctc_count_glyphs(model, frames);
-    out->forced = count > 0 && options->pattern && ctc_path_is_forced(model, frames, path);
-    free(path);
+    struct decoded text;
+    const int status = decoder_run(&reader->decoder, out->lattice, &text, e);
+    out->chars = text.chars;
+    out->count = text.count;
+    out->glyphs = text.glyphs;
+    out->forced = text.forced;
     sum_up(out);
-    if (count > 0 && (options->choices.count > 0 || options->find.count > 0))
-        return evidence_add_line(&out->evidence, model, frames, e);
-    return MIN(count, 0);
+    return status;
 }
 
 static int run_and_decode(struct reader *reader, const struct model_spec *spec, struct reading *out,
@@ -73,15 +66,10 @@ static int run_and_decode(struct reader *reader, const struct model_spec *spec, 
         return fail_no_memory(e);
     crop_to_tensor(&out->crop, spec, out->columns, input);
     reader_lap(reader, &reader->times.prepare);
-    struct frames frames;
-    runner_keep_to_floats(reader->runner, reader->request->options->compat);
-    /* An alphabet or a pattern may have to choose among the unlikely. */
-    runner_drop_unlikely(reader->runner, reader->decoder.way == DECODE_FREE ||
-                                             reader->decoder.way == DECODE_COMPAT);
-    int status = model_run(reader->request->model, reader->runner, input, out->columns, &frames, e);
+    out->lattice = model_run(reader->request->model, reader->runner, input, out->columns,
+                             reader->decoder.needs, e);
     reader_lap(reader, &reader->times.network);
-    if (status == 0)
-        status = decode(reader, &frames, out, e);
+    const int status = out->lattice ? decode(reader, out, e) : -1;
     reader_lap(reader, &reader->times.search);
     free(input);
     return status;
@@ -143,6 +131,6 @@ void reading_free(struct reading *reading)
 {
     image_free(&reading->crop.pixels);
     free(reading->chars);
-    evidence_free(&reading->evidence);
+    free(reading->lattice);
     *reading = (struct reading){0};
 }

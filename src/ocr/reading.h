@@ -4,7 +4,6 @@
 #include "crop/crop.h"
 #include "ocr/request.h"
 #include "text/decoder.h"
-#include "text/evidence.h"
 #include "text/result.h"
 
 #define SURE_SCORE 0.9F
@@ -26,10 +25,10 @@ struct reading {
     int columns;      /* that the crop was scaled to; 0 if the network did not run */
     struct ctc_char *chars;
     int count;
-    float score, mean_score;  /* of its characters; 0 if it has none */
-    int glyphs;               /* that the network saw, named or not */
-    bool forced;              /* into the pattern */
-    struct evidence evidence; /* for `choices` and `find` */
+    float score, mean_score; /* of its characters; 0 if it has none */
+    int glyphs;              /* that the network saw, named or not */
+    bool forced;             /* into the pattern */
+    struct lattice *lattice; /* NULL if the network did not run */
     size_t row;
 };
 

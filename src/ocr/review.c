@@ -33,13 +33,12 @@ _Static_assert(COUNT_OF(variations) + 2 <= BALLOT_MAX_READINGS, "with the first 
 static bool matches_a_choice(const struct ocr_request *request, const struct reading *reading)
 {
     const struct labels *labels = request->model->labels;
-    struct evidence evidence = reading->evidence;
     struct ocr_result trial = {0};
     struct error ignored;
     trial.text = reading_text(reading, labels, &trial.pool);
     bool matches =
         !trial.text ||
-        choices_match(&request->options->choices, labels, &evidence, &trial, &ignored) < 0 ||
+        choices_match(&request->options->choices, labels, reading->lattice, &trial, &ignored) < 0 ||
         trial.match == OCR_MATCHED;
     ocr_result_free(&trial);
     return matches;

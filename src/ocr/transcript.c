@@ -126,14 +126,14 @@ static int weigh_runs(const struct ocr_request *request, struct readings *readin
     if (options->find.count > 0) {
         struct find_run *runs = calloc(result->line_count + 1, sizeof *runs);
         for (size_t i = 0; runs && i < result->line_count; i++)
-            runs[i] = (struct find_run){&readings->items[i].evidence, readings->items[i].chars};
+            runs[i] = (struct find_run){readings->items[i].lattice, readings->items[i].chars};
         status = runs ? find_texts(&options->find, labels, runs, options->min_score, result, e)
                       : fail_no_memory(e);
         free(runs);
     }
     const bool chooses = options->choices.count > 0 && ocr_layout_of(options) == OCR_LAYOUT_SCREEN;
     for (size_t i = 0, work = 0; chooses && status == 0 && i < result->line_count; i++)
-        status = choices_match_line(&options->choices, labels, &readings->items[i].evidence, &work,
+        status = choices_match_line(&options->choices, labels, readings->items[i].lattice, &work,
                                     &result->lines[i], &result->pool, e);
     return status;
 }
@@ -212,16 +212,18 @@ static void drop_low_scores(struct ocr_result *result, double min_score)
 static int match_whole(const struct ocr_request *request, const struct readings *readings,
                        struct ocr_result *result, struct error *e)
 {
-    struct evidence all = {0};
+    const struct labels *labels = request->model->labels;
+    struct lattice_draft draft = {0};
     const struct reading *reading = readings->items, *end = reading + readings->count;
-    int status = 0;
     for (size_t i = 0; i < result->line_count; i++)
-        for (; reading < end && reading->row <= result->lines[i].row && status == 0; reading++)
-            if (reading->row == result->lines[i].row)
-                status = evidence_append(&all, &reading->evidence, e);
-    if (status == 0)
-        status = choices_match(&request->options->choices, request->model->labels, &all, result, e);
-    evidence_free(&all);
+        for (; reading < end && reading->row <= result->lines[i].row; reading++)
+            if (reading->row == result->lines[i].row && reading->count > 0) {
+                lattice_append(&draft, reading->lattice, 0, reading->lattice->count);
+                lattice_add_gap(&draft, labels);
+            }
+    struct lattice *all = lattice_finish(&draft, e);
+    const int status = all ? choices_match(&request->options->choices, labels, all, result, e) : -1;
+    free(all);
     return status;
 }
 

@@ -1,33 +1,24 @@
 #include "text/charset.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/utf8.h"
 #include "model/lookalike.h"
 
-static bool is_loan(struct label_pair pair, const bool *allowed)
-{
-    return allowed[pair.label] && !allowed[pair.twin];
-}
-
 int charset_make(struct charset *set, const struct labels *labels, const bool *allowed,
                  struct pool *pool, struct error *e)
 {
-    size_t members = 0, loans = 0;
-    for (int label = 1; label < labels->classes; label++)
-        members += allowed[label];
-    for (int i = 0; i < labels->lookalike_count; i++)
-        loans += is_loan(labels->lookalikes[i], allowed);
-    *set = (struct charset){.members = pool_alloc(pool, members, sizeof *set->members),
-                            .loans = pool_alloc(pool, loans, sizeof *set->loans)};
-    if (!set->members || !set->loans)
+    *set = (struct charset){labels, .bits = pool_alloc(pool, divide_up(labels->classes, 8), 1)};
+    if (!set->bits)
         return fail_no_memory(e);
-    for (int label = 1; (size_t)set->count < members; label++)
-        if (allowed[label])
-            set->members[set->count++] = label;
-    for (int i = 0; (size_t)set->loan_count < loans; i++)
-        if (is_loan(labels->lookalikes[i], allowed))
-            set->loans[set->loan_count++] = labels->lookalikes[i];
+    for (int label = 1; label < labels->classes; label++) {
+        if (!allowed[label] || labels->code[label] == UNKNOWN_CODE)
+            continue;
+        set->bits[label / 8] |= 1 << label % 8;
+        if (set->count++ < 2)
+            set->first[set->count - 1] = label;
+    }
     return 0;
 }
 
@@ -43,20 +34,37 @@ static void offer(struct guess best[2], struct guess guess)
     }
 }
 
-void charset_best(const struct charset *set, const float *frame, struct guess best[2])
+/* A member gets the probability of its excluded look-alikes as well. */
+static struct guess with_loans(const struct charset *set, const struct lattice_frame *frame,
+                               int label)
 {
-    best[0] = best[1] = (struct guess){BLANK, -1, BLANK};
-    for (int i = 0; i < set->count; i++)
-        if (frame[set->members[i]] > best[1].probability)
-            offer(best, guess_of(frame, set->members[i]));
-    for (int i = 0; i < set->loan_count;) {
-        struct guess guess = guess_of(frame, set->loans[i].label);
-        for (; i < set->loan_count && set->loans[i].label == guess.label; i++) {
-            int twin = set->loans[i].twin;
-            guess.probability += LOOKALIKE_WEIGHT * frame[twin];
-            guess.source = frame[twin] > frame[guess.source] ? twin : guess.source;
-        }
-        offer(best, guess);
+    struct guess guess = guess_of(frame, label);
+    float most = guess.probability;
+    int count;
+    const struct label_pair *pairs = labels_lookalikes(set->labels, label, &count);
+    for (int i = 0; i < count; i++) {
+        const float loan = charset_has(set, pairs[i].twin) ? 0 : frame_chance(frame, pairs[i].twin);
+        guess.probability += LOOKALIKE_WEIGHT * loan;
+        guess.source = loan > most ? pairs[i].twin : guess.source;
+        most = fmaxf(most, loan);
+    }
+    return guess;
+}
+
+void charset_best(const struct charset *set, const struct lattice_frame *frame,
+                  struct guess best[2])
+{
+    for (int k = 0; k < 2; k++)
+        best[k] = (struct guess){set->first[k], set->first[k] ? 0 : -1, set->first[k]};
+    for (int i = 0; i < frame->count; i++) {
+        const int label = frame_chances(frame)[i].label;
+        int count = 0;
+        const struct label_pair *pairs = labels_lookalikes(set->labels, label, &count);
+        if (charset_has(set, label))
+            offer(best, with_loans(set, frame, label));
+        for (int k = 0; k < count && !charset_has(set, label); k++)
+            if (charset_has(set, pairs[k].twin))
+                offer(best, with_loans(set, frame, pairs[k].twin));
     }
 }
 

@@ -1,13 +1,13 @@
 /* The classes that an alphabet, or one place of a pattern, allows. */
 #pragma once
 
-#include "model/labels.h"
+#include "model/lattice.h"
 
 struct charset {
-    int *members; /* without the blank */
+    const struct labels *labels;
+    uint8_t *bits; /* by class */
     int count;
-    struct label_pair *loans; /* a member, and an excluded look-alike whose probability it gets */
-    int loan_count;
+    int first[2]; /* members, for a frame that lists none; BLANK if there are too few */
 };
 
 struct guess {
@@ -18,16 +18,22 @@ struct guess {
     int source;
 };
 
-static inline struct guess guess_of(const float *frame, int label)
+static inline struct guess guess_of(const struct lattice_frame *frame, int label)
 {
-    return (struct guess){label, frame[label], label};
+    return (struct guess){label, frame_chance(frame, label), label};
+}
+
+static inline bool charset_has(const struct charset *set, int label)
+{
+    return set->bits[label / 8] >> label % 8 & 1;
 }
 
 /* `allowed` has an entry for each class. */
 int charset_make(struct charset *set, const struct labels *labels, const bool *allowed,
                  struct pool *pool, struct error *e);
 /* The two most probable members in one frame. */
-void charset_best(const struct charset *set, const float *frame, struct guess best[2]);
+void charset_best(const struct charset *set, const struct lattice_frame *frame,
+                  struct guess best[2]);
 
 /* Sets `allowed`, unless it is NULL, for the classes of an alphabet. One that the model lacks is an
  * error. */

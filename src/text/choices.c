@@ -225,8 +225,8 @@ static int list_candidates(struct matcher *m, struct choice *ranked, size_t coun
     return 0;
 }
 
-int choices_match(const struct text_list *choices, const struct labels *labels,
-                  struct evidence *evidence, struct ocr_result *result, struct error *e)
+static int match(const struct text_list *choices, const struct labels *labels,
+                 struct evidence *evidence, struct ocr_result *result, struct error *e)
 {
     struct matcher m = {.labels = labels, .evidence = evidence};
     spell(labels, result->text, LENIENT, &m.read);
@@ -255,14 +255,31 @@ int choices_match(const struct text_list *choices, const struct labels *labels,
     return status;
 }
 
+static int match_lattice(const struct text_list *choices, const struct labels *labels,
+                         const struct lattice *lattice, size_t *work, struct ocr_result *result,
+                         struct error *e)
+{
+    struct evidence evidence = {.work = *work};
+    int status = evidence_add_line(&evidence, labels, lattice, e);
+    if (status == 0)
+        status = match(choices, labels, &evidence, result, e);
+    *work = evidence.work;
+    evidence_free(&evidence);
+    return status;
+}
+
+int choices_match(const struct text_list *choices, const struct labels *labels,
+                  const struct lattice *lattice, struct ocr_result *result, struct error *e)
+{
+    return match_lattice(choices, labels, lattice, &(size_t){0}, result, e);
+}
+
 int choices_match_line(const struct text_list *choices, const struct labels *labels,
-                       struct evidence *evidence, size_t *work, struct ocr_line *line,
+                       const struct lattice *lattice, size_t *work, struct ocr_line *line,
                        struct pool *pool, struct error *e)
 {
-    evidence->work = *work;
     struct ocr_result alone = {.text = line->text, .score = line->score, .pool = *pool};
-    int status = choices_match(choices, labels, evidence, &alone, e);
-    *work = evidence->work;
+    int status = match_lattice(choices, labels, lattice, work, &alone, e);
     *pool = alone.pool;
     line->text = alone.text;
     line->score = alone.score;

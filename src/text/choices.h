@@ -9,9 +9,9 @@
 int choices_check(const struct text_list *choices, struct error *e);
 /* Takes a result with the text as read. Sets its match and candidates, and its text if matched. */
 int choices_match(const struct text_list *choices, const struct labels *labels,
-                  struct evidence *evidence, struct ocr_result *result, struct error *e);
-/* The same for one line, from its own evidence. All lines of a picture share `work`, which starts
+                  const struct lattice *lattice, struct ocr_result *result, struct error *e);
+/* The same for one line, from its own lattice. All lines of a picture share `work`, which starts
  * at 0. The pool is the result's. */
 int choices_match_line(const struct text_list *choices, const struct labels *labels,
-                       struct evidence *evidence, size_t *work, struct ocr_line *line,
+                       const struct lattice *lattice, size_t *work, struct ocr_line *line,
                        struct pool *pool, struct error *e);

@@ -10,34 +10,30 @@
 /* A class that the network held less likely than this, against its best, is forced on it. */
 #define FORCING_ODDS 0.1F
 
-int ctc_best_class(const struct model *model, const float *frame)
+struct guess ctc_blank(const struct labels *labels, const struct lattice_frame *frame)
 {
-    if (frame[BLANK] > MAJORITY) /* as in most frames */
-        return BLANK;
-    return (int)network_argmax(model->network, frame, model->labels->classes);
+    const float blank = frame->is_gap ? 0 : frame_chance(frame, BLANK);
+    return (struct guess){
+        BLANK, fmaxf(blank, LOOKALIKE_WEIGHT * frame_chance(frame, labels->space)), BLANK};
 }
 
-struct guess ctc_blank(const struct labels *labels, const float *frame)
+void ctc_path_free(const struct lattice *lattice, struct guess *path)
 {
-    return (struct guess){BLANK, fmaxf(frame[BLANK], LOOKALIKE_WEIGHT * frame[labels->space]),
-                          BLANK};
-}
-
-void ctc_path_free(const struct model *model, const struct frames *frames, struct guess *path)
-{
-    for (int t = 0; t < frames->count; t++) {
-        const float *frame = frames_at(frames, t);
-        path[t] = guess_of(frame, ctc_best_class(model, frame));
+    for (int t = 0; t < lattice->count; t++) {
+        const struct lattice_frame *frame = &lattice->frames[t];
+        path[t] = guess_of(frame, frame_chances(frame)->label);
     }
 }
 
-void ctc_path_within(const struct model *model, const struct frames *frames,
+void ctc_path_within(const struct labels *labels, const struct lattice *lattice,
                      const struct charset *alphabet, struct guess *path)
 {
-    for (int t = 0; t < frames->count; t++) {
-        const float *frame = frames_at(frames, t);
-        path[t] = ctc_blank(model->labels, frame);
-        if (frame[BLANK] > MAJORITY)
+    for (int t = 0; t < lattice->count; t++) {
+        const struct lattice_frame *frame = &lattice->frames[t];
+        path[t] = ctc_blank(labels, frame);
+        if (frame->is_gap && charset_has(alphabet, labels->space))
+            path[t] = guess_of(frame, labels->space);
+        if (frame_chance(frame, BLANK) > MAJORITY)
             continue;
         struct guess best[2];
         charset_best(alphabet, frame, best);
@@ -49,33 +45,33 @@ void ctc_path_within(const struct model *model, const struct frames *frames,
 }
 
 /* The likeliest class of a frame besides the blank. */
-static int best_character(const struct frames *frames, int t, const bool *allowed)
+static int best_character(const struct lattice_frame *frame, const bool *allowed)
 {
-    const float *frame = frames_at(frames, t);
-    int best = BLANK;
-    for (int label = 1; label < frames->classes; label++)
-        if ((best == BLANK || frame[label] > frame[best]) && (!allowed || allowed[label]))
-            best = label;
-    return best;
+    for (const struct chance *c = frame_chances(frame); c < frame_chances(frame) + frame->count;
+         c++)
+        if (c->label != BLANK && (!allowed || allowed[c->label]))
+            return c->label;
+    return BLANK;
 }
 
-void ctc_path_gather(const struct frames *frames, const bool *allowed, struct guess *path)
+void ctc_path_gather(const struct lattice *lattice, const bool *allowed, struct guess *path)
 {
-    for (int t = 0; t < frames->count; t++) {
-        const float *frame = frames_at(frames, t);
-        if (path[t].label != BLANK || frame[BLANK] > 1 - LEAST_SHARE)
+    for (int t = 0; t < lattice->count; t++) {
+        const struct lattice_frame *frame = &lattice->frames[t];
+        if (path[t].label != BLANK || frame_chance(frame, BLANK) > 1 - LEAST_SHARE)
             continue;
-        const int label = best_character(frames, t, allowed);
-        float here = frame[label], nothing = frame[BLANK];
-        bool is_peak = label != BLANK && frame[label] >= LEAST_SHARE;
+        const int label = best_character(frame, allowed);
+        float here = frame_chance(frame, label), nothing = frame_chance(frame, BLANK);
+        bool is_peak = label != BLANK && frame_chance(frame, label) >= LEAST_SHARE;
         for (int side = t - 1; is_peak && side <= t + 1; side += 2) {
-            if (side < 0 || side == frames->count)
+            if (side < 0 || side == lattice->count)
                 continue;
-            const float *other = frames_at(frames, side);
-            is_peak = path[side].label != label && other[label] <= frame[label];
+            const struct lattice_frame *other = &lattice->frames[side];
+            is_peak = path[side].label != label &&
+                      frame_chance(other, label) <= frame_chance(frame, label);
             if (path[side].label == BLANK) {
-                here += other[label];
-                nothing -= 1 - other[BLANK];
+                here += frame_chance(other, label);
+                nothing -= 1 - frame_chance(other, BLANK);
             }
         }
         if (is_peak && here > nothing)
@@ -85,87 +81,89 @@ void ctc_path_gather(const struct frames *frames, const bool *allowed, struct gu
 
 /* Upstream zeroes the classes outside the alphabet, and takes the best if it is above one half.
  * Such a class is the best of all, so nothing needs to be zeroed. */
-void ctc_path_compat(const struct model *model, const struct frames *frames, const bool *allowed,
-                     struct guess *path)
+void ctc_path_compat(const struct lattice *lattice, const bool *allowed, struct guess *path)
 {
-    ctc_path_free(model, frames, path);
-    for (int t = 0; t < frames->count; t++)
+    ctc_path_free(lattice, path);
+    for (int t = 0; t < lattice->count; t++)
         if (!(path[t].probability > MAJORITY) || (allowed && !allowed[path[t].label]))
-            path[t] = guess_of(frames_at(frames, t), BLANK);
+            path[t] = guess_of(&lattice->frames[t], BLANK);
 }
 
 /* 1 if the path takes the frame's best class. */
-static float agreement(const struct model *model, const struct frames *frames, int t, float taken)
+static float agreement(const struct lattice *lattice, int t, float taken)
 {
     if (taken > MAJORITY)
         return 1;
-    const float *frame = frames_at(frames, t);
-    return fminf(1, taken / fmaxf(frame[ctc_best_class(model, frame)], frames_unknown(frames, t)));
+    const struct lattice_frame *frame = &lattice->frames[t];
+    return fminf(1, taken / fmaxf(frame_chances(frame)->probability, lattice->frames[t].unknown));
 }
 
 /* That a blank frame hides no further character. One beside it may well reach into it. */
-static float sureness_of_blank(const struct frames *frames, const struct guess *path, int t)
+static float sureness_of_blank(const struct lattice *lattice, const struct guess *path, int t)
 {
     const int before = t > 0 ? path[t - 1].label : BLANK;
-    const int after = t + 1 < frames->count ? path[t + 1].label : BLANK;
-    const float *frame = frames_at(frames, t);
-    return fmaxf(path[t].probability, frame[BLANK]) + (before != BLANK ? frame[before] : 0) +
-           (after != BLANK && after != before ? frame[after] : 0);
+    const int after = t + 1 < lattice->count ? path[t + 1].label : BLANK;
+    const struct lattice_frame *frame = &lattice->frames[t];
+    return fmaxf(path[t].probability, frame_chance(frame, BLANK)) +
+           (before != BLANK ? frame_chance(frame, before) : 0) +
+           (after != BLANK && after != before ? frame_chance(frame, after) : 0);
 }
 
 /* The chance that the character is in this frame, or else in one beside it. */
-static float presence(const struct frames *frames, struct guess guess, int t)
+static float presence(const struct lattice *lattice, struct guess guess, int t)
 {
-    const float before = t > 0 ? frames_at(frames, t - 1)[guess.label] : 0;
-    const float after = t + 1 < frames->count ? frames_at(frames, t + 1)[guess.label] : 0;
-    return fminf(1, guess.probability + frames_at(frames, t)[BLANK] * fmaxf(before, after));
+    const float before = t > 0 ? frame_chance(&lattice->frames[t - 1], guess.label) : 0;
+    const float after =
+        t + 1 < lattice->count ? frame_chance(&lattice->frames[t + 1], guess.label) : 0;
+    return fminf(1, guess.probability +
+                        frame_chance(&lattice->frames[t], BLANK) * fmaxf(before, after));
 }
 
-bool ctc_path_is_forced(const struct model *model, const struct frames *frames,
-                        const struct guess *path)
+bool ctc_path_is_forced(const struct lattice *lattice, const struct guess *path)
 {
-    for (int t = 0; t < frames->count; t++) {
+    for (int t = 0; t < lattice->count; t++) {
         int label = path[t].label;
-        float own = label == BLANK ? path[t].probability : frames_at(frames, t)[label];
-        if (agreement(model, frames, t, own) < FORCING_ODDS)
+        float own = label == BLANK ? path[t].probability : frame_chance(&lattice->frames[t], label);
+        if (agreement(lattice, t, own) < FORCING_ODDS)
             return true;
     }
     return false;
 }
 
-int ctc_count_glyphs(const struct model *model, const struct frames *frames)
+int ctc_count_glyphs(const struct labels *labels, const struct lattice *lattice)
 {
     int count = 0;
     bool within = false;
-    for (int t = 0; t < frames->count; t++) {
-        const float *frame = frames_at(frames, t);
-        bool sure = frame[BLANK] < 1 - SURE_GLYPH && frame[model->labels->space] < 1 - SURE_GLYPH;
+    for (int t = 0; t < lattice->count; t++) {
+        const struct lattice_frame *frame = &lattice->frames[t];
+        bool sure = frame_chance(frame, BLANK) < 1 - SURE_GLYPH &&
+                    frame_chance(frame, labels->space) < 1 - SURE_GLYPH;
         count += sure && !within;
         within = sure;
     }
     return count;
 }
 
-int ctc_collapse(const struct model *model, const struct frames *frames, const struct guess *path,
-                 struct ctc_char *chars)
+int ctc_collapse(const struct lattice *lattice, const struct guess *path, struct ctc_char *chars)
 {
     int count = 0;
     float gap = 1; /* the least agreement since the last character */
-    for (int t = 0; t < frames->count; t++) {
+    for (int t = 0; t < lattice->count; t++) {
         if (path[t].label == BLANK) {
-            gap = fminf(gap, agreement(model, frames, t, path[t].probability));
-            gap = fminf(gap, sureness_of_blank(frames, path, t));
+            gap = fminf(gap, agreement(lattice, t, path[t].probability));
+            gap = fminf(gap, sureness_of_blank(lattice, path, t));
             if (count > 0)
                 chars[count - 1].score = fminf(chars[count - 1].score, gap);
             continue;
         }
         struct ctc_char c = {.label = path[t].label, .first = t};
         float peak = 0, least = gap;
-        for (c.last = t; t < frames->count && path[t].label == c.label; c.last = t++) {
-            peak = fmaxf(peak, presence(frames, path[t], t));
-            if (t > c.first && t + 1 < frames->count && path[t + 1].label == c.label)
-                least = fminf(least, 1 - frames_at(frames, t)[BLANK]); /* or it would be two */
-            least = fminf(least, agreement(model, frames, t, path[t].probability));
+        for (c.last = t; t < lattice->count && path[t].label == c.label; c.last = t++) {
+            peak = fmaxf(peak, presence(lattice, path[t], t));
+            if (t > c.first && t + 1 < lattice->count && path[t + 1].label == c.label)
+                least = fminf(
+                    least, 1 - frame_chance(&lattice->frames[t], BLANK)); /* or it would be two */
+            least = fminf(least, agreement(lattice, t, path[t].probability));
         }
         c.score = fminf(peak, least);
         chars[count++] = c;

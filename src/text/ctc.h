@@ -2,29 +2,24 @@
  * blanks leaves the text. */
 #pragma once
 
-#include "model/frames.h"
 #include "text/charset.h"
 
-/* The most probable class of a frame. */
-int ctc_best_class(const struct model *model, const float *frame);
 /* The blank, where a space may be ruled out: a gap then counts as one. */
-struct guess ctc_blank(const struct labels *labels, const float *frame);
+struct guess ctc_blank(const struct labels *labels, const struct lattice_frame *frame);
 
 /* Each fills `path`, which has an entry for each frame. */
-void ctc_path_free(const struct model *model, const struct frames *frames, struct guess *path);
-void ctc_path_within(const struct model *model, const struct frames *frames,
+void ctc_path_free(const struct lattice *lattice, struct guess *path);
+void ctc_path_within(const struct labels *labels, const struct lattice *lattice,
                      const struct charset *alphabet, struct guess *path);
 /* Adds to a path the characters that won no frame, since the network spread them over neighbouring
  * ones. `allowed` is by class, or NULL for all. */
-void ctc_path_gather(const struct frames *frames, const bool *allowed, struct guess *path);
+void ctc_path_gather(const struct lattice *lattice, const bool *allowed, struct guess *path);
 /* Upstream's rule. `allowed` is by class, or NULL for all. */
-void ctc_path_compat(const struct model *model, const struct frames *frames, const bool *allowed,
-                     struct guess *path);
+void ctc_path_compat(const struct lattice *lattice, const bool *allowed, struct guess *path);
 /* Whether the path goes against the network anywhere, even if only by a look-alike. */
-bool ctc_path_is_forced(const struct model *model, const struct frames *frames,
-                        const struct guess *path);
+bool ctc_path_is_forced(const struct lattice *lattice, const struct guess *path);
 /* About how many characters the network sees, whether or not it can name them. */
-int ctc_count_glyphs(const struct model *model, const struct frames *frames);
+int ctc_count_glyphs(const struct labels *labels, const struct lattice *lattice);
 
 struct ctc_char {
     int label;
@@ -36,5 +31,4 @@ struct ctc_char {
 };
 
 /* `chars` has room for one a frame. Returns their count. */
-int ctc_collapse(const struct model *model, const struct frames *frames, const struct guess *path,
-                 struct ctc_char *chars);
+int ctc_collapse(const struct lattice *lattice, const struct guess *path, struct ctc_char *chars);

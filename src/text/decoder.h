@@ -1,6 +1,7 @@
-/* The fourth stage: from frames to characters. */
+/* From a lattice to characters. */
 #pragma once
 
+#include "model/frames.h"
 #include "text/ctc.h"
 #include "text/pattern.h"
 
@@ -16,14 +17,23 @@ struct decoder {
     bool *allowed; /* by class; NULL without an alphabet */
     struct charset alphabet;
     struct pattern pattern;
+    struct lattice_options needs; /* for the lattices that it is given */
+};
+
+/* The text of one lattice. */
+struct decoded {
+    struct ctc_char *chars; /* to be freed, even after a failure */
+    int count;
+    float score, mean_score; /* of its characters; 0 if it has none */
+    int glyphs;              /* that the network saw, named or not */
+    bool forced;             /* into the pattern */
 };
 
 /* The decoder lives in the pool. */
 int decoder_init(struct decoder *decoder, const struct model *model,
                  const struct constraints *constraints, struct pool *pool, struct error *e);
-/* `path` and `chars` have room for one a frame. Returns the count of characters, or -1. */
-int decoder_run(const struct decoder *decoder, const struct frames *frames, struct guess *path,
-                struct ctc_char *chars, struct error *e);
+int decoder_run(const struct decoder *decoder, const struct lattice *lattice, struct decoded *out,
+                struct error *e);
 /* Whether a wide gap becomes a space. */
 bool decoder_allows_space(const struct decoder *decoder);
 

@@ -7,7 +7,7 @@
 #include "text/ctc.h"
 #include "text/words.h"
 
-enum { KEPT_CLASSES = 12, MAX_ENTRIES = 96 };
+enum { MAX_ENTRIES = 96 };
 enum { MAX_BYTES = 1 << 20 }; /* of an option's texts together */
 
 /* Below this a probability is noise, and all classes count the same. */
@@ -97,44 +97,31 @@ static float cost_of(float probability, float best)
     return defies ? fmaxf(cost, DEFIANCE_COST) : cost;
 }
 
-/* Finds the likely classes by hiding each from the next argmax, and then puts them back. */
-static void list_likely(const struct model *model, float *frame, float best,
-                        struct entry_list *list)
+static void note_frame(struct evidence *evidence, const struct labels *labels,
+                       const struct lattice_frame *frame, int label, float unknown,
+                       bool starts_character)
 {
-    struct guess hidden[KEPT_CLASSES];
-    int count = 0;
-    while (count < KEPT_CLASSES) {
-        int label = (int)network_argmax(model->network, frame, model->labels->classes);
-        if (!(frame[label] > best * LEAST_RATIO))
-            break;
-        hidden[count++] = guess_of(frame, label);
-        if (model->labels->code[label])
-            credit_with_twins(list, model->labels->code[label], frame[label]);
-        frame[label] = 0;
-    }
-    for (int i = 0; i < count; i++)
-        frame[hidden[i].label] = hidden[i].probability;
-}
-
-static void note_frame(struct evidence *evidence, const struct model *model, float *frame,
-                       int label, float unknown, bool starts_character)
-{
-    const struct labels *labels = model->labels;
-    float best = fmaxf(frame[label], unknown), space = labels->space ? frame[labels->space] : 0;
+    float best = fmaxf(frame_chance(frame, label), unknown),
+          space = labels->space ? frame_chance(frame, labels->space) : 0;
     struct entry_list list;
     list.count = 0;
-    list_likely(model, frame, best, &list);
+    for (const struct chance *c = frame_chances(frame); c < frame_chances(frame) + frame->count;
+         c++)
+        if (labels->code[c->label])
+            credit_with_twins(&list, labels->code[c->label], c->probability);
     for (int i = 0; i < list.count; i++)
         for (int s = LENIENT; s <= STRICT; s++)
             list.items[i].cost[s] = cost_of(list.items[i].cost[s], best);
     struct frame_note note = {
         .first_entry = evidence->entries.size / sizeof(struct sighting),
         .entry_count = list.count,
-        .blank_cost = {cost_of(frame[BLANK] + space, best), cost_of(frame[BLANK], best)},
+        .blank_cost = {cost_of(frame_chance(frame, BLANK) + space, best),
+                       cost_of(frame_chance(frame, BLANK), best)},
         .unknown_cost =
             fminf(fmaxf(cost_of(1 - best, best), UNKNOWN_LEAST_COST), UNKNOWN_MOST_COST),
-        .stranger_cost = cost_of(fmaxf(unknown, 1 - best - frame[BLANK] - space), best),
-        .is_stranger = unknown > frame[label],
+        .stranger_cost =
+            cost_of(fmaxf(unknown, 1 - best - frame_chance(frame, BLANK) - space), best),
+        .is_stranger = unknown > frame_chance(frame, label),
         .starts_character = starts_character,
     };
     if (note.is_stranger)
@@ -145,41 +132,25 @@ static void note_frame(struct evidence *evidence, const struct model *model, flo
     buffer_append(&evidence->frames, &note, sizeof note);
 }
 
-int evidence_add_line(struct evidence *evidence, const struct model *model, struct frames *frames,
-                      struct error *e)
+int evidence_add_line(struct evidence *evidence, const struct labels *labels,
+                      const struct lattice *lattice, struct error *e)
 {
     size_t noted = evidence_frame_count(evidence);
-    evidence->overflowed |= noted + frames->count > EVIDENCE_MAX_FRAMES;
+    evidence->overflowed |= noted + lattice->count > EVIDENCE_MAX_FRAMES;
     if (evidence->overflowed)
         return 0;
-    for (int t = 0, previous = BLANK; t < frames->count; t++) {
-        int label = ctc_best_class(model, frames_at(frames, t));
-        float unknown = frames_unknown(frames, t);
-        int seen = unknown > frames_at(frames, t)[label] ? frames->classes : label;
-        bool starts = seen != previous && seen != BLANK && seen != model->labels->space;
-        note_frame(evidence, model, frames_at(frames, t), label, unknown, starts);
+    for (int t = 0, previous = BLANK; t < lattice->count; t++) {
+        int label = frame_chances(&lattice->frames[t])->label;
+        float unknown = lattice->frames[t].unknown;
+        int seen = unknown > frame_chance(&lattice->frames[t], label) ? labels->classes : label;
+        bool starts = seen != previous && seen != BLANK && seen != labels->space;
+        note_frame(evidence, labels, &lattice->frames[t], label, unknown, starts);
         previous = seen;
     }
     /* A blank ends the line, or an equal character at the start of the next would merge. */
     struct frame_note gap = {.unknown_cost = UNKNOWN_MOST_COST, .stranger_cost = ABSENT_COST};
     buffer_append(&evidence->frames, &gap, sizeof gap);
     return evidence->frames.failed || evidence->entries.failed ? fail_no_memory(e) : 0;
-}
-
-int evidence_append(struct evidence *to, const struct evidence *from, struct error *e)
-{
-    size_t count = evidence_frame_count(from);
-    to->overflowed |= from->overflowed || evidence_frame_count(to) + count > EVIDENCE_MAX_FRAMES;
-    if (to->overflowed)
-        return 0;
-    for (size_t t = 0; t < count; t++) {
-        struct frame_note note = *evidence_note(from, t);
-        note.first_entry += to->entries.size / sizeof(struct sighting);
-        buffer_append(&to->frames, &note, sizeof note);
-    }
-    if (from->entries.size > 0)
-        buffer_append(&to->entries, from->entries.data, from->entries.size);
-    return to->frames.failed || to->entries.failed ? fail_no_memory(e) : 0;
 }
 
 void evidence_free(struct evidence *evidence)

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/text_list.h"
-#include "model/frames.h"
+#include "model/lattice.h"
 
 enum { EVIDENCE_MAX_FRAMES = 16384, EVIDENCE_MAX_SYMBOLS = 256 };
 
@@ -77,9 +77,8 @@ static inline bool sightings_differ(struct sighting before, struct sighting now)
 int evidence_check_texts(const struct text_list *texts, const char *option, struct error *e);
 
 /* Adds the line's frames, and a blank one after them. */
-int evidence_add_line(struct evidence *evidence, const struct model *model, struct frames *frames,
-                      struct error *e);
-int evidence_append(struct evidence *to, const struct evidence *from, struct error *e);
+int evidence_add_line(struct evidence *evidence, const struct labels *labels,
+                      const struct lattice *lattice, struct error *e);
 void evidence_free(struct evidence *evidence);
 
 struct symbol symbol_of(const struct labels *labels, uint32_t code);

@@ -35,6 +35,7 @@ struct finder {
     } * spots;
     bool *taken; /* by a better place of the query at hand */
     int char_count;
+    struct evidence *evidence; /* by line */
     struct track track;
     struct buffer hits, places, found, text;
     struct pool pool;
@@ -102,8 +103,9 @@ static void add_line(struct finder *f, const struct ocr_line *line, const struct
     }
     f->char_count += count + 1;
 
+    const struct evidence *evidence = &f->evidence[line - f->result->lines];
     /* The evidence ends in a blank frame of its own. */
-    int frame_count = (int)evidence_frame_count(run->evidence), last = frame_count - 1;
+    int frame_count = (int)evidence_frame_count(evidence), last = frame_count - 1;
     if (frame_count == 0)
         return;
     struct track_frame *frames = f->track.frames + f->track.count;
@@ -111,8 +113,8 @@ static void add_line(struct finder *f, const struct ocr_line *line, const struct
     for (int t = 0, begun = 0, ended = 0; t < frame_count; t++) {
         begun += begun < count && run->chars[begun].first == t;
         bool in_space = begun > ended && is_space_code(codes[ended]);
-        frames[t] = (struct track_frame){run->evidence,
-                                         evidence_note(run->evidence, t),
+        frames[t] = (struct track_frame){evidence,
+                                         evidence_note(evidence, t),
                                          .opening = INFINITY,
                                          .closing = INFINITY,
                                          .parts = in_space ? PARTS_WORDS : PARTS_NOTHING,
@@ -133,10 +135,14 @@ static int finder_start(struct finder *f, const struct find_run *runs, struct er
 {
     const struct ocr_line *lines = f->result->lines;
     size_t line_count = f->result->line_count, chars = 0, frames = 0;
+    if (!(f->evidence = pool_alloc(&f->pool, line_count, sizeof *f->evidence)))
+        return fail_no_memory(e);
     for (size_t i = 0; i < line_count; i++) {
+        if (evidence_add_line(&f->evidence[i], f->labels, runs[i].lattice, e) < 0)
+            return -1;
         chars += lines[i].char_count + 1;
-        frames += evidence_frame_count(runs[i].evidence);
-        if (runs[i].evidence->overflowed || frames > MAX_WORK)
+        frames += evidence_frame_count(&f->evidence[i]);
+        if (f->evidence[i].overflowed || frames > MAX_WORK)
             return fail(e, ERR_TOO_LARGE,
                         "there is too much text to search with 'find'; read a smaller area");
     }
@@ -390,6 +396,8 @@ int find_texts(const struct text_list *queries, const struct labels *labels,
         result->found_count = f.found.size / sizeof *result->found;
         status = result->found ? 0 : fail_no_memory(e);
     }
+    for (size_t i = 0; f.evidence && i < result->line_count; i++)
+        evidence_free(&f.evidence[i]);
     buffer_free(&f.hits);
     buffer_free(&f.places);
     buffer_free(&f.found);

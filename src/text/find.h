@@ -7,8 +7,8 @@
 
 /* What was seen of one line. */
 struct find_run {
-    const struct evidence *evidence; /* of this line alone */
-    const struct ctc_char *chars;    /* one for each of the line's */
+    const struct lattice *lattice;
+    const struct ctc_char *chars; /* one for each of the line's */
 };
 
 /* Sets the result's `found`. `runs` has an entry for each of its lines, which are in reading order

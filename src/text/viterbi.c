@@ -154,7 +154,7 @@ static void advance_place(struct search *s, int node, struct token blank, uint16
     extend(s, state + AFTER, best_of(&s->leaving[node]), blank, came_from);
 }
 
-static void advance(struct search *s, const float *frame, uint16_t *came_from)
+static void advance(struct search *s, const struct lattice_frame *frame, uint16_t *came_from)
 {
     for (int set = 0; set < s->pattern->set_count; set++) {
         struct guess best[MEMBERS];
@@ -172,11 +172,11 @@ static void advance(struct search *s, const float *frame, uint16_t *came_from)
             advance_place(s, i, blank, came_from);
 }
 
-static void trace_back(const struct search *s, const struct frames *frames, int state,
+static void trace_back(const struct search *s, const struct lattice *lattice, int state,
                        struct guess *path)
 {
-    for (int t = frames->count - 1; t >= 0; t--) {
-        const float *frame = frames_at(frames, t);
+    for (int t = lattice->count - 1; t >= 0; t--) {
+        const struct lattice_frame *frame = &lattice->frames[t];
         int place = (state - 1) / STATES_PER_PLACE, k = (state - 1) % STATES_PER_PLACE;
         if (state == START || k == AFTER) {
             path[t] = ctc_blank(s->labels, frame);
@@ -216,23 +216,23 @@ static bool search_start(struct search *s, int frame_count, struct pool *pool)
 }
 
 int viterbi_path(const struct pattern *pattern, const struct labels *labels,
-                 const struct frames *frames, struct guess *path, struct error *e)
+                 const struct lattice *lattice, struct guess *path, struct error *e)
 {
     struct pool pool = {0};
     struct search s = {.pattern = pattern, .labels = labels};
-    if (!search_start(&s, frames->count, &pool)) {
+    if (!search_start(&s, lattice->count, &pool)) {
         pool_free(&pool);
         return fail_no_memory(e);
     }
-    for (int t = 0; t < frames->count; t++)
-        advance(&s, frames_at(frames, t), s.came_from + (size_t)t * s.state_count);
+    for (int t = 0; t < lattice->count; t++)
+        advance(&s, &lattice->frames[t], s.came_from + (size_t)t * s.state_count);
     pass_up(&s);
     int root = pattern->node_count - 1;
     struct token end =
         best_of(&s.leaving[root]); /* no_token, if nothing fits, leads to all blanks */
     if (pattern->nodes[root].nullable)
         end = better(end, s.tokens[START]);
-    trace_back(&s, frames, end.state, path);
+    trace_back(&s, lattice, end.state, path);
     pool_free(&pool);
     return 0;
 }

@@ -21,7 +21,7 @@ static void make_frames(struct scripted *s, const uint8_t *data, size_t size)
 }
 
 /* The line stands twice in one row, so that a text may span the two. */
-static void find(struct scripted *s, struct text_list texts, const struct evidence *evidence,
+static void find(struct scripted *s, struct text_list texts, const struct lattice *lattice,
                  const struct ctc_char *read, int count)
 {
     struct ocr_char chars[FRAMES];
@@ -30,7 +30,7 @@ static void find(struct scripted *s, struct text_list texts, const struct eviden
                                      read[i].first, read[i].last + 1};
     struct ocr_line line = {.x2 = FRAMES, .y2 = 1, .chars = chars, .char_count = count};
     struct ocr_line lines[] = {line, line};
-    const struct find_run runs[] = {{evidence, read}, {evidence, read}};
+    const struct find_run runs[] = {{lattice, read}, {lattice, read}};
     struct ocr_result result = {.lines = lines, .line_count = count > 0 ? 2 : 0};
     struct error e;
     must(find_texts(&texts, &s->labels, runs, 0, &result, &e) == 0);
@@ -43,28 +43,28 @@ static void decode(struct scripted *s, struct text_list lines, struct pool *pool
 {
     struct constraints options = {.pattern = lines.items[0]};
     struct decoder decoder;
-    struct guess path[FRAMES];
-    struct ctc_char chars[FRAMES];
+    struct decoded decoded;
     struct error e;
     if (decoder_init(&decoder, &s->model, &options, pool, &e) < 0)
         return;
-    int count = decoder_run(&decoder, &s->frames, path, chars, &e);
-    must(count >= 0);
+    struct lattice *lattice = scripted_lattice(s, decoder.needs.wanted);
+    must(decoder_run(&decoder, lattice, &decoded, &e) == 0);
+    const struct ctc_char *chars = decoded.chars;
+    const int count = decoded.count;
     char text[FRAMES * UTF8_MAX_BYTES + 1] = "", *end = text;
     for (int i = 0; i < count; i++) {
         must(chars[i].score >= 0 && chars[i].score <= 1);
         end = stpcpy(end, s->labels.text[chars[i].label]);
     }
 
-    struct evidence evidence = {0};
     struct ocr_result result = {.text = text};
     if (choices_check(&lines, &e) == 0) {
-        must(evidence_add_line(&evidence, &s->model, &s->frames, &e) == 0 &&
-             choices_match(&lines, &s->labels, &evidence, &result, &e) == 0);
-        find(s, lines, &evidence, chars, count);
+        must(choices_match(&lines, &s->labels, lattice, &result, &e) == 0);
+        find(s, lines, lattice, chars, count);
     }
     ocr_result_free(&result);
-    evidence_free(&evidence);
+    free(decoded.chars);
+    free(lattice);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

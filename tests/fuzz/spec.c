@@ -24,24 +24,17 @@ static void check_spec(const char *text, size_t size)
     pool_free(&pool);
 }
 
-/* A frame that is sure of a class is, once narrowed, sure of the label with that text, if any. */
-static void check_frame(const struct subset *subset, const struct labels *all,
-                        const struct labels *kept, int sure)
+/* A class goes whole to the label with its text, if there is one. */
+static void check_fate(const struct subset *subset, const struct labels *all,
+                       const struct labels *kept, int source)
 {
-    float *frame = calloc(all->classes, sizeof *frame);
-    if (!frame)
-        return;
-    frame[sure] = 1;
-    subset_apply(subset, frame);
-    bool is_wanted = false, is_found = false;
-    for (int label = 0; label < kept->classes; label++) {
-        const bool same = strcmp(kept->text[label], all->text[sure]) == 0;
-        is_wanted |= same;
-        is_found |= same && frame[label] == 1;
-    }
-    if (is_wanted != is_found)
+    const struct class_fate fate = subset->fates[source];
+    bool is_wanted = false;
+    for (int label = 0; label < kept->classes; label++)
+        is_wanted |= strcmp(kept->text[label], all->text[source]) == 0;
+    if (fate.label >= kept->classes || is_wanted != (fate.share == 1) ||
+        (is_wanted && subset->sources[fate.label] != source))
         abort();
-    free(frame);
 }
 
 static void check_subset(const char *classes, const char *labels, size_t choice)
@@ -52,7 +45,7 @@ static void check_subset(const char *classes, const char *labels, size_t choice)
     if (labels_parse(&all, classes, strlen(classes), 0, &e) == 0 &&
         labels_parse(&wanted, labels, strlen(labels), 0, &e) == 0 &&
         subset_make(&subset, &all, &wanted, &kept, &e) == 0 && subset.left_out > 0)
-        check_frame(&subset, &all, &kept, (int)(choice % all.classes));
+        check_fate(&subset, &all, &kept, (int)(choice % all.classes));
     labels_free(&all);
     labels_free(&wanted);
     labels_free(&kept);

@@ -22,29 +22,23 @@ static const char *match_list(const char *script, struct text_list choices)
     static const char *const statuses[] = {"", "matched", "ambiguous", "none"};
     static char outcome[256];
     struct scripted *s = scripted_new(CHARACTERS);
-    struct evidence evidence = {0};
+    struct lattice *lattice = script_lattice(s, script, NULL);
     struct buffer read = {0};
     struct error e;
-    char lines[256], *rest = lines;
-    snprintf(lines, sizeof lines, "%s", script);
-    for (const char *line; (line = strsep(&rest, "|"));) {
-        struct guess path[sizeof lines];
-        struct ctc_char chars[sizeof lines];
-        script_frames(s, line);
-        ctc_path_free(&s->model, &s->frames, path);
-        buffer_puts(&read, read.size ? "\n" : "");
-        for (int i = 0, n = ctc_collapse(&s->model, &s->frames, path, chars); i < n; i++)
-            buffer_puts(&read, s->labels.text[chars[i].label]);
-        assert_int_equal(evidence_add_line(&evidence, &s->model, &s->frames, &e), 0);
-    }
+    struct guess path[256];
+    struct ctc_char chars[COUNT_OF(path)];
+    ctc_path_free(lattice, path);
+    buffer_puts(&read, "");
+    for (int i = 0, n = ctc_collapse(lattice, path, chars); i < n; i++)
+        buffer_puts(&read, s->labels.text[chars[i].label]);
     struct ocr_result result = {.text = read.data, .score = 1};
-    assert_int_equal(choices_match(&choices, &s->labels, &evidence, &result, &e), 0);
+    assert_int_equal(choices_match(&choices, &s->labels, lattice, &result, &e), 0);
     for (size_t i = 1; i < result.candidate_count; i++)
         assert_true(result.candidates[i].score <= result.candidates[i - 1].score);
     snprintf(outcome, sizeof outcome, "%s: %s", statuses[result.match], result.text);
     ocr_result_free(&result);
     buffer_free(&read);
-    evidence_free(&evidence);
+    free(lattice);
     scripted_free(s);
     return outcome;
 }
@@ -173,13 +167,11 @@ static bool needs_no_second_look(const char *pattern, const char *choice)
     struct guess path[8];
     struct ctc_char chars[COUNT_OF(path)];
     struct reading reading = {.chars = chars, .score = 0.6F};
-    struct error e;
-    script_frames(s, "_1_(7=0.6,4=0.4)_");
-    ctc_path_free(&s->model, &s->frames, path);
-    reading.count = ctc_collapse(&s->model, &s->frames, path, chars);
-    assert_int_equal(evidence_add_line(&reading.evidence, &s->model, &s->frames, &e), 0);
+    reading.lattice = script_lattice(s, "_1_(7=0.6,4=0.4)_", NULL);
+    ctc_path_free(reading.lattice, path);
+    reading.count = ctc_collapse(reading.lattice, path, chars);
     const bool settled = review_is_needless(&(struct reader){.request = &request}, &reading);
-    evidence_free(&reading.evidence);
+    free(reading.lattice);
     scripted_free(s);
     return settled;
 }

@@ -15,44 +15,44 @@
 
 #define CHARACTERS "0123456789ABDIOS:/-. カ力ー一ド"
 
-struct decoded {
+struct outcome {
     enum error_cause cause;
     char text[SCRIPT_MAX_FRAMES * UTF8_MAX_BYTES]; /* or the error's */
     float score;
-    double path_score;
 };
 
-static struct decoded decode_frames(struct scripted *s, struct constraints options)
+/* With no script, of the frames as they stand. */
+static struct outcome decode_with(struct scripted *s, const char *script,
+                                  struct constraints options)
 {
-    static struct guess path[SCRIPT_MAX_FRAMES];
-    static struct ctc_char chars[SCRIPT_MAX_FRAMES];
-    struct decoded out = {.score = 1};
+    struct outcome out = {0};
     struct decoder decoder;
     struct pool pool = {0};
     struct error e;
-    int count = decoder_init(&decoder, &s->model, &options, &pool, &e) < 0
-                    ? -1
-                    : decoder_run(&decoder, &s->frames, path, chars, &e);
-    char *end = out.text;
-    for (int i = 0; i < count; i++) {
-        end = stpcpy(end, decoded_text(&s->labels, &chars[i]));
-        out.score = fminf(out.score, chars[i].score);
-    }
-    for (int t = 0; count >= 0 && t < s->frames.count; t++)
-        out.path_score += logf(frames_at(&s->frames, t)[path[t].label]);
-    if (count < 0) {
+    if (decoder_init(&decoder, &s->model, &options, &pool, &e) < 0) {
         out.cause = e.cause;
         stpcpy(out.text, e.text);
+    } else {
+        const bool *wanted = decoder.needs.wanted;
+        struct lattice *lattice =
+            script ? script_lattice(s, script, wanted) : scripted_lattice(s, wanted);
+        struct decoded decoded;
+        assert_int_equal(decoder_run(&decoder, lattice, &decoded, &e), 0);
+        char *end = out.text;
+        for (int i = 0; i < decoded.count; i++)
+            end = stpcpy(end, decoded_text(&s->labels, &decoded.chars[i]));
+        out.score = decoded.score;
+        free(decoded.chars);
+        free(lattice);
     }
     pool_free(&pool);
     return out;
 }
 
-static struct decoded decode(const char *script, struct constraints options)
+static struct outcome decode(const char *script, struct constraints options)
 {
     struct scripted *s = scripted_new(CHARACTERS);
-    script_frames(s, script);
-    struct decoded out = decode_frames(s, options);
+    struct outcome out = decode_with(s, script, options);
     scripted_free(s);
     return out;
 }
@@ -60,7 +60,7 @@ static struct decoded decode(const char *script, struct constraints options)
 #define DECODE(script, ...) decode(script, (struct constraints){__VA_ARGS__})
 #define assert_reads(expected, ...)                   \
     do {                                              \
-        struct decoded actual = DECODE(__VA_ARGS__);  \
+        struct outcome actual = DECODE(__VA_ARGS__);  \
         assert_string_equal(actual.text, (expected)); \
     } while (0)
 
@@ -120,10 +120,22 @@ static void a_wide_gap_is_a_space(void **state)
     assert_reads("123 4", row, .compat = true);
 
     struct scripted *spaceless = scripted_new("12");
-    script_frames(spaceless, "1______________2");
-    struct decoded got = decode_frames(spaceless, (struct constraints){0});
-    assert_string_equal(got.text, "1 2");
+    struct outcome got = decode_with(spaceless, "1______________2|1", (struct constraints){0});
+    assert_string_equal(got.text, "1 2 1");
     scripted_free(spaceless);
+}
+
+static void the_gap_between_runs_is_a_space_or_nothing(void **state)
+{
+    (void)state;
+    assert_reads("1 1", "1|1", 0);
+    assert_reads("1 1", "1|1", .alphabet = "1 ");
+    assert_reads("11", "1|1", .alphabet = "1");
+    assert_reads("1 1", "1|1", .pattern = ".+");
+    assert_reads("11", "1|1", .pattern = "\\d+");
+    assert_true(DECODE("1|1", .pattern = "\\d+").score > 0.99);
+    assert_true(DECODE("1|1", .pattern = "1 1").score > 0.99);
+    assert_true(DECODE("1|1", .pattern = "1:1").score < 0.01);
 }
 
 static void compat_wants_more_than_half_and_lends_nothing(void **state)
@@ -168,7 +180,7 @@ static void one_character_does_not_pass_for_two_lookalikes(void **state)
 static void a_space_that_is_ruled_out_is_only_a_gap(void **state)
 {
     (void)state;
-    struct decoded got = DECODE("12 2", .pattern = "\\d+");
+    struct outcome got = DECODE("12 2", .pattern = "\\d+");
     assert_string_equal(got.text, "122");
     assert_true(got.score > 0.9);
     assert_reads("1 2", "1( =0.6,_=0.4)2", .pattern = ".+");
@@ -208,7 +220,7 @@ static void too_few_frames_give_no_text(void **state)
 static void refuses_what_the_model_cannot_spell(void **state)
 {
     (void)state;
-    struct decoded got = DECODE("1", .alphabet = "1é");
+    struct outcome got = DECODE("1", .alphabet = "1é");
     assert_int_equal(got.cause, ERR_UNKNOWN_CHARACTER);
     assert_non_null(strstr(got.text, "'é'"));
     got = DECODE("1", .pattern = "\\d+%");
@@ -280,8 +292,10 @@ static void put_random_pattern(struct buffer *out, int depth)
     }
 }
 
-/* The score of the best of all paths whose text the C library's matcher accepts. */
-static double best_by_brute_force(const struct frames *frames, const regex_t *regex)
+/* The score of the best of all paths whose text the C library's matcher accepts, and, unless `only`
+ * is NULL, that spell that. */
+static double best_by_brute_force(const struct frames *frames, const regex_t *regex,
+                                  const char *only)
 {
     double best = -INFINITY;
     for (int path = 0; path < (int)pow(3, frames->count); path++) {
@@ -293,7 +307,8 @@ static double best_by_brute_force(const struct frames *frames, const regex_t *re
                 *end++ = "_ab"[rest % 3];
             previous = rest % 3;
         }
-        if (score > best && regexec(regex, text, 0, NULL, 0) == 0)
+        if (score > best && (!only || strcmp(only, text) == 0) &&
+            regexec(regex, text, 0, NULL, 0) == 0)
             best = score;
     }
     return best;
@@ -314,14 +329,13 @@ static void finds_the_best_path_of_any_pattern(void **state)
 
         regex_t regex;
         assert_int_equal(regcomp(&regex, pattern.data, REG_EXTENDED | REG_NOSUB), 0);
-        double best = best_by_brute_force(&s->frames, &regex);
-        struct decoded got = decode_frames(s, (struct constraints){.pattern = pattern.data});
-        bool right = isinf(best) ? !*got.text
-                                 : fabs(got.path_score - best) < 1e-4 &&
-                                       regexec(&regex, got.text, 0, NULL, 0) == 0;
+        double best = best_by_brute_force(&s->frames, &regex, NULL);
+        struct outcome got = decode_with(s, NULL, (struct constraints){.pattern = pattern.data});
+        double reached = best_by_brute_force(&s->frames, &regex, got.text);
+        bool right = isinf(best) ? !*got.text : fabs(reached - best) < 1e-4;
         if (!right)
-            print_error("%s gave '%s' at %f; the best is %f\n", pattern.data, got.text,
-                        got.path_score, best);
+            print_error("%s gave '%s' at %f; the best is %f\n", pattern.data, got.text, reached,
+                        best);
         assert_true(right);
         regfree(&regex);
         buffer_free(&pattern);
@@ -337,6 +351,7 @@ int main(void)
         cmocka_unit_test(a_character_that_may_be_missing_lowers_the_score),
         cmocka_unit_test(a_character_spread_over_frames_is_not_lost),
         cmocka_unit_test(a_wide_gap_is_a_space),
+        cmocka_unit_test(the_gap_between_runs_is_a_space_or_nothing),
         cmocka_unit_test(compat_wants_more_than_half_and_lends_nothing),
         cmocka_unit_test(an_excluded_lookalike_counts_for_the_allowed_one),
         cmocka_unit_test(where_both_are_allowed_the_one_seen_wins),

@@ -22,7 +22,7 @@ struct screen {
     struct ocr_result result;
     struct ocr_line lines[MAX_RUNS];
     struct find_run runs[MAX_RUNS];
-    struct evidence evidence[MAX_RUNS];
+    struct lattice *lattices[MAX_RUNS];
     struct ctc_char read[MAX_RUNS][MAX_FRAMES];
     struct ocr_char chars[MAX_RUNS][MAX_FRAMES];
 };
@@ -32,17 +32,15 @@ static void add_run(struct screen *screen, const char *script, int x, int row)
     struct scripted *s = screen->scripted;
     size_t i = screen->result.line_count++;
     struct guess path[MAX_FRAMES];
-    struct error e;
-    script_frames(s, script);
-    ctc_path_free(&s->model, &s->frames, path);
-    int count = ctc_collapse(&s->model, &s->frames, path, screen->read[i]);
+    const struct lattice *lattice = screen->lattices[i] = script_lattice(s, script, NULL);
+    ctc_path_free(lattice, path);
+    int count = ctc_collapse(lattice, path, screen->read[i]);
     for (int k = 0; k < count; k++) {
         struct ctc_char c = screen->read[i][k];
         screen->chars[i][k] = (struct ocr_char){s->labels.text[c.label], c.score,
                                                 x + c.first * PIXELS, x + (c.last + 1) * PIXELS};
     }
-    assert_int_equal(evidence_add_line(&screen->evidence[i], &s->model, &s->frames, &e), 0);
-    screen->runs[i] = (struct find_run){&screen->evidence[i], screen->read[i]};
+    screen->runs[i] = (struct find_run){lattice, screen->read[i]};
     screen->lines[i] = (struct ocr_line){.x1 = x,
                                          .y1 = row * HEIGHT,
                                          .x2 = x + s->frames.count * PIXELS,
@@ -75,7 +73,7 @@ static struct screen *screen_new(const char *script)
 static void screen_free(struct screen *screen)
 {
     for (size_t i = 0; i < MAX_RUNS; i++)
-        evidence_free(&screen->evidence[i]);
+        free(screen->lattices[i]);
     scripted_free(screen->scripted);
     ocr_result_free(&screen->result);
     free(screen);

@@ -6,13 +6,11 @@
 #include <cmocka.h>
 #undef fail /* base/error.h has one too */
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
-#include "model/subset.h"
+#include "model/labels.h"
 
 /* The labels joined by '|', or the error. */
 static const char *parse(const char *text, size_t size, int classes)
@@ -86,58 +84,9 @@ static void finds_classes_by_character(void **state)
     labels_free(&labels);
 }
 
-/* Only each `spacing`th class has any probability. */
-static void check_subsets(int spacing)
-{
-    enum { CLASSES = 701 };
-    struct buffer every = {0};
-    for (int i = 1; i < CLASSES; i++)
-        buffer_printf(&every, "w%d\n", i);
-    for (int step = 1; step < CLASSES; step += step / 2 + 1) {
-        struct buffer some = {0};
-        for (int i = CLASSES - 1; i > 0; i -= step)
-            buffer_printf(&some, "w%d\n", i);
-        struct labels all, wanted, own;
-        struct subset subset;
-        struct error e;
-        assert_int_equal(labels_parse(&all, every.data, every.size, 0, &e), 0);
-        assert_int_equal(labels_parse(&wanted, some.data, some.size, 0, &e), 0);
-        assert_int_equal(subset_make(&subset, &all, &wanted, &own, &e), 0);
-        assert_int_equal(own.classes, wanted.classes);
-        assert_int_equal(subset.left_out, CLASSES - own.classes);
-
-        const float unit = 2.0F / (CLASSES * (CLASSES - 1));
-        float frame[CLASSES + 1], rest = 1;
-        for (int i = 0; i < CLASSES; i++)
-            frame[i] = i % spacing ? 0 : unit * (float)i;
-        subset_apply(&subset, frame);
-        for (int label = 1; label < own.classes; label++) {
-            const long number = strtol(own.text[label] + 1, NULL, 10);
-            assert_int_equal((CLASSES - 1 - number) % step, 0);
-            assert_true(frame[label] == (number % spacing ? 0 : unit * (float)number));
-            rest -= frame[label];
-        }
-        assert_true(fabsf(frame[own.classes] - rest) < 1e-5F);
-        labels_free(&all);
-        labels_free(&wanted);
-        labels_free(&own);
-        buffer_free(&some);
-    }
-    buffer_free(&every);
-}
-
-static void a_subset_keeps_each_probability_and_sums_the_rest(void **state)
-{
-    (void)state;
-    check_subsets(1);
-    check_subsets(3);
-    check_subsets(97);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_subset_keeps_each_probability_and_sums_the_rest),
         cmocka_unit_test(reads_a_file_however_it_was_saved),
         cmocka_unit_test(a_last_line_of_one_space_counts_if_the_model_needs_it),
         cmocka_unit_test(names_the_line_that_is_wrong),

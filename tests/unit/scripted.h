@@ -13,7 +13,6 @@ enum { SCRIPT_MAX_FRAMES = 2048, SCRIPT_MAX_CLASSES = 64 };
 struct scripted {
     struct model model;
     struct labels labels;
-    struct network *network; /* never run: it lends its argmax */
     struct frames frames;
     float probabilities[SCRIPT_MAX_FRAMES * SCRIPT_MAX_CLASSES];
 };
@@ -22,19 +21,6 @@ static inline void must(bool condition)
 {
     if (!condition)
         abort();
-}
-
-static inline struct network *scripted_network(void)
-{
-    struct error e;
-    struct graph *graph = graph_new(13);
-    must(graph);
-    int input = graph_add_value(graph, "x", &e), output = graph_add_value(graph, "y", &e);
-    graph->values[input].tensor = (struct tensor){.type = DTYPE_FLOAT32, .shape = {1, {-1}}};
-    struct node relu = {"relu", "Relu", 1, 1, .inputs = &input, .outputs = &output};
-    must(graph_add_input(graph, input, &e) == 0 && graph_add_node(graph, &relu, &e) == 0 &&
-         graph_add_output(graph, output, &e) == 0);
-    return network_new(graph, &(struct network_options){0}, &e);
 }
 
 static inline struct scripted *scripted_new(const char *characters)
@@ -46,21 +32,19 @@ static inline struct scripted *scripted_new(const char *characters)
     for (size_t n; (n = utf8_decode(characters, strlen(characters), &code)); characters += n)
         buffer_printf(&file, "%.*s\n", code == ' ' ? 7 : (int)n,
                       code == ' ' ? "<space>" : characters);
+    buffer_puts(&file, "\uFFFD\n");
     must(s && labels_parse(&s->labels, file.data, file.size, 0, &e) == 0);
     buffer_free(&file);
-    s->network = scripted_network();
-    must(s->network && s->labels.classes < SCRIPT_MAX_CLASSES);
+    must(s->labels.classes < SCRIPT_MAX_CLASSES);
     s->model.labels = &s->labels;
     s->model.spec = spec_default(MARGINS_SNUG);
     s->model.stride = 4;
-    s->model.network = s->network;
-    s->frames = (struct frames){0, s->labels.classes, s->probabilities, .left_out = 1};
+    s->frames = (struct frames){0, s->labels.classes, s->probabilities};
     return s;
 }
 
 static inline void scripted_free(struct scripted *s)
 {
-    network_free(s->network);
     labels_free(&s->labels);
     free(s);
 }
@@ -73,7 +57,7 @@ static inline int script_label(const struct scripted *s, const char **script)
     int count;
     const int *label = labels_between(&s->labels, code, code, &count);
     if (count == 0 && code == '?')
-        return s->labels.classes;
+        return s->labels.classes - 1;
     must(count > 0 || code == '_');
     return count ? *label : BLANK;
 }
@@ -83,7 +67,7 @@ static inline void script_frames(struct scripted *s, const char *script)
 {
     for (s->frames.count = 0; *script; s->frames.count++) {
         float *frame = frames_at(&s->frames, s->frames.count);
-        for (int label = 0; label <= s->frames.classes; label++)
+        for (int label = 0; label < s->frames.classes; label++)
             frame[label] = label == BLANK ? 1e-6F : 1e-8F;
         if (*script != '(') {
             frame[script_label(s, &script)] = 0.9999F;
@@ -96,4 +80,37 @@ static inline void script_frames(struct scripted *s, const char *script)
             script = end;
         }
     }
+}
+
+/* Of the frames as they stand. Free it. */
+static inline struct lattice *scripted_lattice(const struct scripted *s, const bool *wanted)
+{
+    struct lattice_draft draft = {0};
+    struct error e;
+    for (int t = 0; t < s->frames.count; t++)
+        frames_note(&draft, &s->model, frames_at(&s->frames, t), wanted);
+    struct lattice *lattice = lattice_finish(&draft, &e);
+    must(lattice);
+    return lattice;
+}
+
+/* A '|' in the script is the gap between two runs. */
+static inline struct lattice *script_lattice(struct scripted *s, const char *script,
+                                             const bool *wanted)
+{
+    struct lattice_draft draft = {0};
+    struct error e;
+    char *runs = strdup(script), *rest = runs;
+    for (const char *run; (run = strsep(&rest, "|"));) {
+        script_frames(s, run);
+        struct lattice *part = scripted_lattice(s, wanted);
+        lattice_append(&draft, part, 0, part->count);
+        if (rest)
+            lattice_add_gap(&draft, &s->labels);
+        free(part);
+    }
+    free(runs);
+    struct lattice *lattice = lattice_finish(&draft, &e);
+    must(lattice);
+    return lattice;
 }
