@@ -67,6 +67,10 @@ libcore_a_SOURCES = \
 	src/ink/extract.c src/ink/extract.h \
 	src/ink/grey.c src/ink/grey.h \
 	src/ink/histogram.c src/ink/histogram.h \
+	src/layout/cells.c src/layout/cells.h \
+	src/layout/page.c src/layout/page.h \
+	src/layout/row_order.c src/layout/row_order.h \
+	src/layout/page_views.c src/layout/page_views.h \
 	src/locate/dbnet.c src/locate/dbnet.h \
 	src/locate/dbnet_boxes.c src/locate/dbnet_boxes.h \
 	src/locate/dbnet_scale.c src/locate/dbnet_scale.h \
@@ -103,13 +107,16 @@ libcore_a_SOURCES = \
 	src/ocr/queue.c src/ocr/queue.h \
 	src/ocr/reading.c src/ocr/reading.h \
 	src/ocr/recognise.c src/ocr/recognise.h \
-	src/ocr/reply.c src/ocr/reply.h \
 	src/ocr/request.c src/ocr/request.h \
 	src/ocr/review.c src/ocr/review.h \
 	src/ocr/transcript.c src/ocr/transcript.h \
 	src/ocr/turning.c src/ocr/turning.h \
 	src/ocr/warnings.c src/ocr/warnings.h \
 	src/ocr/workers.c src/ocr/workers.h \
+	src/render/document.c src/render/document.h \
+	src/render/reply.c src/render/reply.h \
+	src/render/spacing.c src/render/spacing.h \
+	src/render/tesseract.c src/render/tesseract.h \
 	src/text/charset.c src/text/charset.h \
 	src/text/choices.c src/text/choices.h \
 	src/text/ctc.c src/text/ctc.h \
@@ -166,13 +173,13 @@ libdaemon_a_SOURCES = \
 	src/daemon/http/multipart.c src/daemon/http/multipart.h \
 	src/daemon/http/ocr_routes.c src/daemon/http/ocr_routes.h \
 	src/daemon/http/openapi.c src/daemon/http/openapi.h \
-	src/daemon/http/page.c src/daemon/http/page.h \
 	src/daemon/http/rapidocr_route.c src/daemon/http/rapidocr_route.h \
 	src/daemon/http/routes.c src/daemon/http/routes.h \
 	src/daemon/http/server.c src/daemon/http/server.h \
 	src/daemon/http/umi_routes.c src/daemon/http/umi_routes.h \
 	src/daemon/http/upload.c src/daemon/http/upload.h \
 	src/daemon/http/urlencoded.c src/daemon/http/urlencoded.h \
+	src/daemon/http/web_page.c src/daemon/http/web_page.h \
 	src/daemon/service/address.c src/daemon/service/address.h \
 	src/daemon/service/config.c \
 	src/daemon/service/listeners.c src/daemon/service/listeners.h \
@@ -227,6 +234,7 @@ check_PROGRAMS += \
 	tests/unit/image_lines \
 	tests/unit/labels \
 	tests/unit/lattice \
+	tests/unit/layout \
 	tests/unit/options \
 	tests/unit/queue \
 	tests/unit/settings \

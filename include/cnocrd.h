@@ -61,6 +61,8 @@ size_t cnocrd_split_page(const cnocrd_reader *reader, const void *pixels, size_t
 void cnocrd_reply_free(cnocrd_reply *reply);
 /* All of it, as from POST /ocr. The calls below give its main fields. */
 const char *cnocrd_reply_json(const cnocrd_reply *reply);
+/* In the format that the option "format" named, such as "layout", "tsv" or "hocr". */
+const char *cnocrd_reply_formatted(const cnocrd_reply *reply);
 /* The rows, joined by '\n'. */
 const char *cnocrd_reply_text(const cnocrd_reply *reply);
 /* That of the weakest character, from 0 to 1. It is 0 if there is no text. */

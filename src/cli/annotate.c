@@ -77,7 +77,7 @@ static void draw_result(const struct image *canvas, const struct ocr_result *res
         if (l->slanted)
             draw_corners(canvas, l->corners, stroke, colour);
         else
-            draw_box(canvas, (struct box){l->x1, l->y1, l->x2, l->y2}, stroke, stroke, colour);
+            draw_box(canvas, l->box, stroke, stroke, colour);
     }
     for (size_t i = 0; i < result->found_count; i++) {
         const struct ocr_found *f = &result->found[i];

@@ -10,8 +10,9 @@
 #include "nn/exec/crew.h"
 #include "ocr/batch.h"
 #include "ocr/queue.h"
-#include "ocr/reply.h"
 #include "ocr/warnings.h"
+#include "render/reply.h"
+#include "render/spacing.h"
 #include "sys/clock.h"
 #include "sys/cpus.h"
 #include "sys/file.h"
@@ -34,8 +35,9 @@ struct read_flags {
 
 #define FIELD(name) OPTION_FIELD(struct read_flags, name)
 static const struct option_spec flag_table[] = {
-    {FIELD(format), .type = &option_word, .words = OPTION_WORDS("json", "text"), .preset = "text",
-     .help = "The text alone, or a line of JSON for each file."},
+    {FIELD(format), .type = &option_word, .words = OPTION_WORDS(OCR_FORMAT_NAMES), .preset = "text",
+     .help = "The text alone; a line of JSON for each file; the text with its indentation, blank "
+             "lines and columns (layout); or Tesseract's TSV or hOCR, with a page for each file."},
     {FIELD(names), .type = &option_bool, .flag = 'H',
      .help = "Starts each line of text with its file's name and a tab."},
     {FIELD(draw), .type = &option_path, .value_name = "FILE.png",
@@ -98,6 +100,15 @@ static void put_answer(struct buffer *out, const struct ocr_result *result, cons
     }
 }
 
+static void put_spaced(struct buffer *out, const struct ocr_result *result, const char *name)
+{
+    struct buffer text = {0};
+    spacing_put(&text, result->runs, result->run_count);
+    put_text(out, text.data ? text.data : "", name);
+    out->failed |= text.failed;
+    buffer_free(&text);
+}
+
 static void hide_progress(struct read_command *r)
 {
     if (r->progress_visible)
@@ -119,15 +130,24 @@ static void print_item(struct read_command *r, struct batch_item *item, const ch
 {
     struct buffer out = {0};
     bool failed = item->failure.cause != ERR_NONE;
-    if (r->flags->format == OCR_FORMAT_JSON) {
+    const enum ocr_format format = r->flags->format;
+    if (r->printed == 0)
+        render_opening(&out, format);
+    if (format == OCR_FORMAT_JSON) {
         if (failed)
             reply_error(&out, &item->failure, path);
         else
             reply_result(&out, &item->result, path);
         buffer_puts(&out, "\n");
-    } else if (!failed) {
+    } else if (!failed && format == OCR_FORMAT_TEXT) {
         put_answer(&out, &item->result, r->flags->names ? printable(path).text : NULL);
+    } else if (!failed && format == OCR_FORMAT_LAYOUT) {
+        put_spaced(&out, &item->result, r->flags->names ? printable(path).text : NULL);
+    } else if (!failed) {
+        render_page(&out, format, &item->result, r->printed + 1, path);
     }
+    if (r->printed + 1 == r->batch.count)
+        render_closing(&out, format);
     failed |= out.failed;
     if (r->progress_visible && (failed || process_is_terminal(stdout)))
         hide_progress(r);

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "ocr/reply.h"
+#include "render/reply.h"
 
 struct cnocrd_reply {
     struct ocr_result result;
-    struct buffer json;
+    struct buffer json, formatted; /* the second is empty if JSON was asked for */
 };
 
 struct cnocrd_error {
@@ -16,15 +16,17 @@ struct cnocrd_error {
 /* For when there is no memory for an error. */
 static const cnocrd_error no_memory = {{ERR_NO_MEMORY, "out of memory"}};
 
-cnocrd_reply *outcome_reply(struct ocr_result *result, struct error *e)
+cnocrd_reply *outcome_reply(struct ocr_result *result, enum ocr_format format, struct error *e)
 {
     cnocrd_reply *reply = calloc(1, sizeof *reply);
     if (reply) {
         reply->result = *result;
         *result = (struct ocr_result){0};
         reply_result(&reply->json, &reply->result, NULL);
+        if (format != OCR_FORMAT_JSON)
+            render_document(&reply->formatted, format, &reply->result);
     }
-    if (reply && !reply->json.failed)
+    if (reply && !reply->json.failed && !reply->formatted.failed)
         return reply;
     cnocrd_reply_free(reply);
     ocr_result_free(result);
@@ -38,12 +40,18 @@ void cnocrd_reply_free(cnocrd_reply *reply)
         return;
     ocr_result_free(&reply->result);
     buffer_free(&reply->json);
+    buffer_free(&reply->formatted);
     free(reply);
 }
 
 const char *cnocrd_reply_json(const cnocrd_reply *reply)
 {
     return reply->json.data;
+}
+
+const char *cnocrd_reply_formatted(const cnocrd_reply *reply)
+{
+    return reply->formatted.data ? reply->formatted.data : reply->json.data;
 }
 
 const char *cnocrd_reply_text(const cnocrd_reply *reply)
@@ -69,7 +77,7 @@ const char *cnocrd_reply_result(const cnocrd_reply *reply, size_t index, double 
     if (index >= reply->result.line_count)
         return NULL;
     const struct ocr_line *line = &reply->result.lines[index];
-    give(score, line->score, box, (int[]){line->x1, line->y1, line->x2, line->y2});
+    give(score, line->score, box, (int[]){line->box.x1, line->box.y1, line->box.x2, line->box.y2});
     return line->text;
 }
 

@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "cnocrd.h"
-#include "text/result.h"
+#include "render/document.h"
 
 /* Takes the result, and leaves it empty. */
-cnocrd_reply *outcome_reply(struct ocr_result *result, struct error *e);
+cnocrd_reply *outcome_reply(struct ocr_result *result, enum ocr_format format, struct error *e);
 /* Stores a copy of `e`, unless `out` is NULL. */
 void outcome_fail(cnocrd_error **out, const struct error *e);

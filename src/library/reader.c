@@ -8,7 +8,7 @@
 #include "locate/upstream.h"
 #include "model/cache.h"
 #include "model/catalog.h"
-#include "ocr/reply.h"
+#include "render/reply.h"
 #include "sys/cpus.h"
 #include "sys/file.h"
 #include "sys/process.h"
@@ -167,7 +167,7 @@ static cnocrd_reply *read_item(cnocrd_reader *reader, struct batch_item item,
     if (open_item(reader, pairs, &options, &pool, &item, &e) == 0 &&
         (!pixels || open_pixels(reader, pixels, &item, &e) == 0) &&
         callers_read(reader->callers, &item, &reader->limits, &e) == 0)
-        reply = outcome_reply(&item.result, &e);
+        reply = outcome_reply(&item.result, options.format, &e);
     process_leave_c_locale(locale);
     pool_free(&pool);
     if (!reply)

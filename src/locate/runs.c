@@ -14,5 +14,5 @@ int locate_runs(const struct scene *scene, const struct model *detector, struct 
             out->items[i].corners[k].y += scene->area.y1;
         }
     }
-    return status < 0 ? -1 : regions_sort(out, e);
+    return status;
 }

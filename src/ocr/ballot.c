@@ -62,7 +62,6 @@ const struct reading *ballot_leader(const struct ballot *ballot)
 void ballot_close(struct ballot *ballot, struct reading *winner)
 {
     *winner = *ballot_leader(ballot);
-    winner->row = ballot->first.row;
     for (size_t i = 0; i < ballot->count; i++)
         if (i != ballot->leader)
             reading_free(&ballot->candidates[i].surest);

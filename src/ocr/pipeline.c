@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "layout/row_order.h"
 #include "locate/locators.h"
 #include "nn/exec/crew.h"
 #include "ocr/review.h"
@@ -79,20 +80,25 @@ static int detect(struct reader *reader, struct regions *out, struct error *e)
 }
 
 /* Leaves one region for each row, around its runs. */
-static void merge_rows(struct regions *regions)
+static int merge_rows(struct regions *regions, struct error *e)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < regions->count; i++) {
-        struct region run = regions->items[i];
-        if (regions->rows[i] < count) {
-            struct region *row = &regions->items[count - 1];
-            *row = region_of_box(box_union(region_bounds(row), region_bounds(&run)));
-        } else {
-            regions->rows[count] = count;
-            regions->items[count++] = run;
-        }
+    struct row_member *runs = calloc(regions->count + 1, sizeof *runs);
+    struct region *rows = calloc(regions->count + 1, sizeof *rows);
+    const int status = runs && rows ? 0 : fail_no_memory(e);
+    for (size_t i = 0; status == 0 && i < regions->count; i++)
+        runs[i] = (struct row_member){region_bounds(&regions->items[i]), .index = i};
+    const size_t count = status == 0 ? rows_sort(runs, regions->count) : 0;
+    for (size_t i = 0; status == 0 && i < regions->count; i++) {
+        struct region *row = &rows[runs[i].row];
+        *row = i > 0 && runs[i].row == runs[i - 1].row
+                   ? region_of_box(box_union(region_bounds(row), runs[i].box))
+                   : regions->items[runs[i].index];
     }
+    free(runs);
+    free(regions->items);
+    regions->items = rows;
     regions->count = count;
+    return status;
 }
 
 static bool is_text(const struct reader *reader, const struct reading *reading)
@@ -118,7 +124,6 @@ static int read_run(struct reader *reader, const struct regions *runs, size_t in
                         request->options->choices.count == 0;
     if (worth_review && review_reading(reader, region, runs->tight, out, NULL, e) < 0)
         return -1;
-    out->row = runs->rows[index];
     if (!is_text(reader, out))
         reading_free(out);
     return 0;
@@ -150,7 +155,6 @@ static int read_shared_run(void *context, size_t part, struct runner *runner, st
 static int read_runs(struct reader *reader, const struct regions *runs, struct readings *out,
                      struct error *e)
 {
-    out->rows = regions_row_count(runs);
     if (make_room(out, runs->count, e) < 0)
         return -1;
     struct shared_runs shared = {reader, runs, out->items,
@@ -179,7 +183,7 @@ static int read_detected(struct reader *reader, struct readings *out, struct err
     int status = detect(reader, &runs, e);
     /* A pattern is for the whole of a result. */
     if (status == 0 && options->pattern && ocr_layout_of(options) == OCR_LAYOUT_AUTO)
-        merge_rows(&runs);
+        status = merge_rows(&runs, e);
     if (status == 0)
         status = read_runs(reader, &runs, out, e);
     regions_free(&runs);
@@ -194,7 +198,7 @@ static int read_as_one(struct reader *reader, bool as_framed, struct regions *wh
                             : locate_trimmed(&reader->scene, whole, e);
     if (several < 0 || make_room(out, 1, e) < 0)
         return -1;
-    out->rows = out->count = whole->count;
+    out->count = whole->count;
     if (whole->count == 0)
         return !several;
     if (reading_make(reader, whole->items, whole->tight, out->items, e) < 0)
@@ -217,14 +221,23 @@ static int count_chars(const struct readings *readings)
     return count;
 }
 
+static bool are_one_row(const struct readings *runs)
+{
+    struct row_member *members = calloc(runs->count, sizeof *members);
+    for (size_t i = 0; members && i < runs->count; i++)
+        members[i].box = runs->items[i].crop.box;
+    const bool is_one = members && rows_sort(members, runs->count) == 1;
+    free(members);
+    return is_one;
+}
+
 /* Whether the detector's runs are to be taken as they are, rather than the area as one line. */
 static bool prefers_runs(const struct reader *reader, const struct readings *runs,
                          const struct readings *line)
 {
     if (line->count == 0 || runs->count < 2)
         return line->count == 0;
-    if (runs->items[0].row != runs->items[runs->count - 1].row ||
-        ocr_layout_of(reader->request->options) == OCR_LAYOUT_SCREEN)
+    if (!are_one_row(runs) || ocr_layout_of(reader->request->options) == OCR_LAYOUT_SCREEN)
         return true;
     float least = 1;
     for (size_t i = 0; i < runs->count; i++)

@@ -3,11 +3,10 @@
 
 #include "ocr/reading.h"
 
-/* In reading order. Only a lone one may have no text. Start from {0}. */
+/* In any order. Only a lone one may have no text. Start from {0}. */
 struct readings {
     struct reading *items;
     size_t count;
-    size_t rows; /* that were located, with or without text */
 };
 
 /* The reader has its request, runner and decoder. Free `out` and the scene even if it fails. */

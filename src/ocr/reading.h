@@ -29,7 +29,6 @@ struct reading {
     int glyphs;              /* that the network saw, named or not */
     bool forced;             /* into the pattern */
     struct lattice *lattice; /* NULL if the network did not run */
-    size_t row;
 };
 
 /* Adds the time since the last lap to a stage. */

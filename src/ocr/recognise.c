@@ -76,7 +76,7 @@ int ocr_check(const struct ocr_request *request, struct error *e)
 int ocr_recognise(const struct ocr_request *request, const struct image *image,
                   struct runner *runner, struct ocr_result *result, struct error *e)
 {
-    *result = (struct ocr_result){0};
+    *result = (struct ocr_result){.width = image->width, .height = image->height};
     struct pool pool = {0};
     struct reader reader = {request, runner, .lap_start = clock_seconds()};
     struct readings readings = {0};

@@ -178,10 +178,10 @@ const struct option_spec ocr_option_table[] = {
      .help = "The distance from the letter colour that becomes pure background."},
     {FIELD(luma), .type = &option_bool, .preset = "false",
      .help = "Measures the distance from the letter colour in brightness alone."},
-    {FIELD(layout), .type = &option_word, .words = OPTION_WORDS("auto", "line", "screen"),
+    {FIELD(layout), .type = &option_word, .words = OPTION_WORDS("auto", "line", "screen", "table"),
      .help = "auto (the default) gives a result for each row of text; screen (the default with "
              "find) gives one for each label, button or cell; line (the default in compat) reads "
-             "one line, as framed."},
+             "one line, as framed; table reads as screen does, and adds the cells of one table."},
     {FIELD(find), .type = &option_texts, .max = 1e6,
      .help = "Texts to locate. The reply lists the places where they stand."},
     {FIELD(min_score), .type = &score_type, .preset = "0", .value_name = "SCORE",
@@ -197,8 +197,9 @@ const struct option_spec ocr_option_table[] = {
      .help = "Reads exactly as ALAS's own recogniser does."},
     {FIELD(pixels), .type = &pixels_type, .value_name = "WxHxC",
      .help = "The image is raw rows of 8-bit grey, RGB or RGBA: C is 1, 3 or 4."},
-    {FIELD(format), .type = &option_word, .words = OPTION_WORDS("json", "text"), .preset = "json",
-     .help = "The whole reply as JSON, or only the text."},
+    {FIELD(format), .type = &option_word, .words = OPTION_WORDS(OCR_FORMAT_NAMES), .preset = "json",
+     .help = "The whole reply as JSON; only the text; the text with its indentation, blank lines "
+             "and columns (layout); or Tesseract's TSV or hOCR."},
     {FIELD(preview), .type = &option_bool, .preset = "false",
      .help = "Adds each line as the network saw it, as a PNG data URL."},
     {0},

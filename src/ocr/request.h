@@ -6,13 +6,19 @@
 #include "base/stop.h"
 #include "image/image.h"
 #include "ocr/bounds.h"
+#include "render/document.h"
 
 #define OCR_DEFAULT_MODEL "cnocr"
 #define OCR_DEFAULT_DETECTOR "detector"
 
 enum ocr_letter { OCR_LETTER_AUTO, OCR_LETTER_NONE, OCR_LETTER_WHITISH, OCR_LETTER_COLOUR };
-enum ocr_layout { OCR_LAYOUT_UNSET = -1, OCR_LAYOUT_AUTO, OCR_LAYOUT_LINE, OCR_LAYOUT_SCREEN };
-enum ocr_format { OCR_FORMAT_JSON, OCR_FORMAT_TEXT };
+enum ocr_layout {
+    OCR_LAYOUT_UNSET = -1,
+    OCR_LAYOUT_AUTO,
+    OCR_LAYOUT_LINE,
+    OCR_LAYOUT_SCREEN,
+    OCR_LAYOUT_TABLE,
+};
 
 /* Start from ocr_default_options, and set fields through ocr_option_table or directly. A copy
  * shares the original's texts: that is how the items of a batch inherit. */
@@ -48,8 +54,11 @@ struct ocr_options {
 extern const struct ocr_options ocr_default_options;
 extern const struct option_spec ocr_option_table[];
 
+/* How the area is read. A table is read as a screen, and only its reply has more. */
 static inline enum ocr_layout ocr_layout_of(const struct ocr_options *options)
 {
+    if (options->layout == OCR_LAYOUT_TABLE)
+        return OCR_LAYOUT_SCREEN;
     if (options->layout != OCR_LAYOUT_UNSET)
         return options->layout;
     if (options->find.count > 0)

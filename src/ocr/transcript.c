@@ -6,6 +6,8 @@
 
 #include "codec/encode.h"
 #include "image/resize.h"
+#include "layout/cells.h"
+#include "layout/page_views.h"
 #include "text/choices.h"
 #include "text/direction.h"
 #include "text/find.h"
@@ -51,8 +53,9 @@ static void place_chars(const struct model *model, const struct crop *crop, int 
         right = i + 1 < count ? right : left;
         int x1 = crop->frame.x1 + (int)lroundf((centre - fminf(left, square)) * pixels_per_frame);
         int x2 = crop->frame.x1 + (int)lroundf((centre + fminf(right, square)) * pixels_per_frame);
-        chars[i].x1 = MAX(MIN(x1, crop->box.x2 - 1), crop->box.x1);
-        chars[i].x2 = MIN(MAX(x2, chars[i].x1 + 1), crop->box.x2);
+        x1 = MAX(MIN(x1, crop->box.x2 - 1), crop->box.x1);
+        chars[i].box =
+            (struct box){x1, crop->box.y1, MIN(MAX(x2, x1 + 1), crop->box.x2), crop->box.y2};
     }
 }
 
@@ -61,31 +64,23 @@ static void place_corners(const struct crop *crop, struct ocr_line *line)
     line->slanted = crop->slanted;
     for (int i = 0; i < 4 && crop->slanted; i++) {
         const struct corner corner = crop->outline.corners[i];
-        line->corners[i] = (struct ocr_point){MIN(MAX((int)lround(corner.x), line->x1), line->x2),
-                                              MIN(MAX((int)lround(corner.y), line->y1), line->y2)};
+        line->corners[i] =
+            (struct ocr_point){MIN(MAX((int)lround(corner.x), line->box.x1), line->box.x2),
+                               MIN(MAX((int)lround(corner.y), line->box.y1), line->box.y2)};
     }
 }
 
-static int add_line(struct ocr_result *result, const struct model *model,
-                    const struct reading *reading, struct error *e)
+static int make_line(const struct model *model, const struct reading *reading, struct pool *pool,
+                     struct ocr_line *line, struct error *e)
 {
-    const struct box box = reading->crop.box;
-    struct ocr_line *line = &result->lines[result->line_count++];
-    *line =
-        (struct ocr_line){reading_text(reading, model->labels, &result->pool),
-                          reading->score,
-                          box.x1,
-                          box.y1,
-                          box.x2,
-                          box.y2,
-                          .chars = pool_alloc(&result->pool, reading->count, sizeof *line->chars),
-                          .char_count = reading->count,
-                          .row = reading->row};
+    *line = (struct ocr_line){
+        reading_text(reading, model->labels, pool), reading->score, reading->crop.box,
+        pool_alloc(pool, reading->count, sizeof *line->chars), .char_count = reading->count};
     if (!line->text || !line->chars)
         return fail_no_memory(e);
     for (int i = 0; i < reading->count; i++) {
         const struct ctc_char *c = &reading->chars[i];
-        line->chars[i].text = pool_strdup(&result->pool, decoded_text(model->labels, c));
+        line->chars[i].text = pool_strdup(pool, decoded_text(model->labels, c));
         line->chars[i].score = c->score;
         if (!line->chars[i].text)
             return fail_no_memory(e);
@@ -96,27 +91,38 @@ static int add_line(struct ocr_result *result, const struct model *model,
     return 0;
 }
 
-static int add_lines(const struct ocr_request *request, const struct readings *readings,
-                     struct ocr_result *result, struct error *e)
+/* Only a lone reading has no text, so a run's `source` is also the index of its reading. */
+static int make_page(const struct reader *reader, const struct readings *readings,
+                     struct pool *pool, struct page *page, struct error *e)
 {
-    const bool previews = request->options->preview;
-    struct pool *pool = &result->pool;
-    result->lines_found = readings->rows;
-    result->model = pool_strdup(pool, request->model->name);
-    result->origin = pool_strdup(pool, request->model->origin);
-    result->lines = pool_alloc(pool, readings->count, sizeof *result->lines);
-    if (previews)
-        result->previews = pool_alloc(pool, readings->count, sizeof *result->previews);
-    if (!result->model || !result->origin || !result->lines || (previews && !result->previews))
+    const size_t count = readings->count > 0 && readings->items->count > 0 ? readings->count : 0;
+    struct ocr_line *lines = pool_alloc(pool, count, sizeof *lines);
+    if (!lines)
         return fail_no_memory(e);
-    for (const struct reading *r = readings->items; r < readings->items + readings->count; r++)
-        if ((previews && r->columns > 0 && add_preview(result, request->model, r, e) < 0) ||
-            (r->count > 0 && add_line(result, request->model, r, e) < 0))
+    for (size_t i = 0; i < count; i++)
+        if (make_line(reader->request->model, &readings->items[i], pool, &lines[i], e) < 0)
             return -1;
+    const struct backdrop backdrop = {&reader->scene.surface, reader->scene.area};
+    if (page_make(lines, count, backdrop, pool, page, e) < 0)
+        return -1;
+    const struct regions bound = {.limit = reader->request->limits->max_lines};
+    return regions_check_rows(&bound, page->rows_across, e);
+}
+
+static int add_previews(const struct model *model, const struct readings *readings,
+                        const struct page *page, struct ocr_result *result, struct error *e)
+{
+    if (!(result->previews = pool_alloc(&result->pool, readings->count, sizeof *result->previews)))
+        return fail_no_memory(e);
+    for (size_t i = 0; i < MAX(page->count, readings->count == 1); i++) {
+        const struct reading *reading = &readings->items[page->count ? page->runs[i].source : 0];
+        if (reading->columns > 0 && add_preview(result, model, reading, e) < 0)
+            return -1;
+    }
     return 0;
 }
 
-/* While there is still a line for each reading that has text. */
+/* While the result's lines are still the page's runs. */
 static int weigh_runs(const struct ocr_request *request, struct readings *readings,
                       struct ocr_result *result, struct error *e)
 {
@@ -125,87 +131,71 @@ static int weigh_runs(const struct ocr_request *request, struct readings *readin
     int status = 0;
     if (options->find.count > 0) {
         struct find_run *runs = calloc(result->line_count + 1, sizeof *runs);
-        for (size_t i = 0; runs && i < result->line_count; i++)
-            runs[i] = (struct find_run){readings->items[i].lattice, readings->items[i].chars};
+        for (size_t i = 0; runs && i < result->line_count; i++) {
+            const struct reading *reading = &readings->items[result->lines[i].source];
+            runs[i] = (struct find_run){reading->lattice, reading->chars};
+        }
         status = runs ? find_texts(&options->find, labels, runs, options->min_score, result, e)
                       : fail_no_memory(e);
         free(runs);
     }
     const bool chooses = options->choices.count > 0 && ocr_layout_of(options) == OCR_LAYOUT_SCREEN;
     for (size_t i = 0, work = 0; chooses && status == 0 && i < result->line_count; i++)
-        status = choices_match_line(&options->choices, labels, readings->items[i].lattice, &work,
+        status = choices_match_line(&options->choices, labels,
+                                    readings->items[result->lines[i].source].lattice, &work,
                                     &result->lines[i], &result->pool, e);
     return status;
 }
 
-static char *join_texts(const struct ocr_line *lines, size_t count, const char *gap,
-                        struct pool *pool)
+/* Rows and blocks that were left out leave no gap in the count. */
+static void renumber(struct ocr_line *lines, size_t count)
 {
-    size_t bytes = 1;
-    for (size_t i = 0; i < count; i++)
-        bytes += strlen(lines[i].text) + 1;
-    char *text = pool_alloc(pool, bytes, 1), *end = text;
-    for (size_t i = 0; text && i < count; i++) {
-        const char *before = i == 0 ? "" : lines[i].row == lines[i - 1].row ? gap : "\n";
-        end = stpcpy(stpcpy(end, before), lines[i].text);
+    struct ocr_line before = {0};
+    for (size_t i = 0, row = 0, block = 0; i < count; i++) {
+        row += i > 0 && lines[i].row != before.row;
+        block += i > 0 && lines[i].block != before.block;
+        before = lines[i];
+        lines[i].row = row;
+        lines[i].block = block;
     }
-    return text;
 }
 
-/* Makes the first of the runs stand for them all. */
-static int join_runs(struct ocr_line *runs, size_t count, const char *gap, struct pool *pool,
-                     struct error *e)
+/* Makes a line of each run, or of each row, and keeps those that score enough. */
+static int keep_lines(const struct ocr_options *options, bool spaced, struct ocr_result *result,
+                      struct error *e)
 {
-    size_t room = count;
-    for (size_t i = 0; i < count; i++)
-        room += runs[i].char_count;
-    struct ocr_line row = {join_texts(runs, count, gap, pool), .score = 1, .row = runs->row,
-                           .chars = pool_alloc(pool, room, sizeof *row.chars)};
-    if (!row.text || !row.chars)
+    const bool by_runs = ocr_layout_of(options) == OCR_LAYOUT_SCREEN;
+    const size_t count = result->line_count;
+    struct ocr_line *runs = result->runs = result->lines;
+    struct pool *pool = &result->pool;
+    size_t *result_of = pool_alloc(pool, count, sizeof *result_of);
+    result->lines = by_runs ? runs : pool_alloc(pool, count, sizeof *runs);
+    if (!result_of || !result->lines)
         return fail_no_memory(e);
-    struct box box = {0};
-    for (const struct ocr_line *run = runs; run < runs + count; run++) {
-        if (run > runs && *gap) {
-            const int left = MIN(row.chars[row.char_count - 1].x2, run->chars->x1);
-            row.chars[row.char_count++] =
-                (struct ocr_char){gap, 1, left, MAX(run->chars->x1, left + 1)};
-        }
-        memcpy(row.chars + row.char_count, run->chars, run->char_count * sizeof *row.chars);
-        row.char_count += run->char_count;
-        row.score = fminf(row.score, run->score);
-        box = box_union(box, (struct box){run->x1, run->y1, run->x2, run->y2});
-    }
-    row.x1 = box.x1, row.y1 = box.y1, row.x2 = box.x2, row.y2 = box.y2;
-    *runs = row;
-    return 0;
-}
-
-static int join_rows(struct ocr_result *result, const char *gap, struct error *e)
-{
-    struct ocr_line *lines = result->lines;
-    size_t rows = 0;
-    for (size_t first = 0, end = 0; first < result->line_count; first = end) {
-        while (end < result->line_count && lines[end].row == lines[first].row)
-            end++;
-        if (end - first > 1 && join_runs(lines + first, end - first, gap, &result->pool, e) < 0)
-            return -1;
-        lines[rows++] = lines[first];
-    }
-    result->line_count = rows;
-    return 0;
-}
-
-static void drop_low_scores(struct ocr_result *result, double min_score)
-{
-    size_t kept = 0;
+    result->line_count = 0;
     result->score = 1;
-    for (size_t i = 0; i < result->line_count; i++) {
-        if (result->lines[i].score < min_score)
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        struct ocr_line line;
+        do
+            if (view_words(&runs[end++], pool, e) < 0)
+                return -1;
+        while (!by_runs && end < count && runs[end].row == runs[first].row);
+        if (view_row(runs + first, end - first, spaced, pool, &line, e) < 0)
+            return -1;
+        for (size_t i = first; i < end; i++)
+            result_of[i] = line.score < options->min_score ? OCR_NO_RESULT : result->line_count;
+        if (line.score < options->min_score)
             continue;
-        result->score = fminf(result->score, result->lines[i].score);
-        result->lines[kept++] = result->lines[i];
+        memmove(runs + result->run_count, runs + first, (end - first) * sizeof *runs);
+        result->run_count += end - first;
+        result->lines[result->line_count++] = line;
+        result->score = fminf(result->score, line.score);
     }
-    result->line_count = kept;
+    for (size_t i = 0; i < result->found_count; i++)
+        result->found[i].result = result_of[result->found[i].result];
+    renumber(result->runs, result->run_count);
+    renumber(result->lines, result->line_count);
+    return 0;
 }
 
 /* Against the rows that are left, as one text. */
@@ -214,53 +204,60 @@ static int match_whole(const struct ocr_request *request, const struct readings 
 {
     const struct labels *labels = request->model->labels;
     struct lattice_draft draft = {0};
-    const struct reading *reading = readings->items, *end = reading + readings->count;
-    for (size_t i = 0; i < result->line_count; i++)
-        for (; reading < end && reading->row <= result->lines[i].row; reading++)
-            if (reading->row == result->lines[i].row && reading->count > 0) {
-                lattice_append(&draft, reading->lattice, 0, reading->lattice->count);
-                lattice_add_gap(&draft, labels);
-            }
+    for (size_t i = 0; i < result->run_count; i++) {
+        const struct lattice *lattice = readings->items[result->runs[i].source].lattice;
+        lattice_append(&draft, lattice, 0, lattice->count);
+        lattice_add_gap(&draft, labels);
+    }
     struct lattice *all = lattice_finish(&draft, e);
     const int status = all ? choices_match(&request->options->choices, labels, all, result, e) : -1;
     free(all);
     return status;
 }
 
-/* Rows that gave no text leave no gap in the count. */
-static void number_rows(struct ocr_result *result)
-{
-    for (size_t i = 0, row = 0, previous = 0; i < result->line_count; i++) {
-        row += i > 0 && result->lines[i].row != previous;
-        previous = result->lines[i].row;
-        result->lines[i].row = row;
-    }
-}
-
 /* The texts are the result's own copies. */
 static void restore_direction(struct ocr_result *result)
 {
     direction_restore((char *)result->text);
-    for (size_t i = 0; i < result->line_count; i++)
-        direction_restore((char *)result->lines[i].text);
+    for (const struct ocr_line *l = result->lines; l < result->lines + result->line_count; l++) {
+        direction_restore((char *)l->text);
+        for (size_t i = 0; i < l->word_count; i++)
+            direction_restore((char *)l->words[i].text);
+    }
+    for (size_t i = 0; i < result->cells.rows * result->cells.columns; i++)
+        if (result->cells.items[i].text)
+            direction_restore((char *)result->cells.items[i].text);
 }
 
 int transcript_make(const struct reader *reader, struct readings *readings,
                     struct ocr_result *result, struct error *e)
 {
     const struct ocr_request *request = reader->request;
-    const bool by_runs = ocr_layout_of(request->options) == OCR_LAYOUT_SCREEN;
-    const char *gap = by_runs || decoder_allows_space(&reader->decoder) ? " " : "";
-    if (add_lines(request, readings, result, e) < 0 ||
-        weigh_runs(request, readings, result, e) < 0 || (!by_runs && join_rows(result, gap, e) < 0))
+    const struct ocr_options *options = request->options;
+    const bool by_runs = ocr_layout_of(options) == OCR_LAYOUT_SCREEN;
+    const bool spaced = by_runs || decoder_allows_space(&reader->decoder);
+    const struct backdrop backdrop = {&reader->scene.surface, reader->scene.area};
+    struct pool *pool = &result->pool;
+    struct page page;
+    if (make_page(reader, readings, pool, &page, e) < 0 ||
+        (options->preview && add_previews(request->model, readings, &page, result, e) < 0))
         return -1;
-    drop_low_scores(result, request->options->min_score);
-    if (!(result->text = join_texts(result->lines, result->line_count, gap, &result->pool)))
+    result->model = pool_strdup(pool, request->model->name);
+    result->origin = pool_strdup(pool, request->model->origin);
+    result->lines = pool_copy(pool, page.runs, page.count * sizeof *page.runs);
+    result->line_count = page.count;
+    result->lines_found = MAX(page.rows_across, readings->count > 0);
+    if (!result->model || !result->origin || !result->lines)
         return fail_no_memory(e);
-    if (!by_runs && request->options->choices.count > 0 &&
-        match_whole(request, readings, result, e) < 0)
+    if (weigh_runs(request, readings, result, e) < 0 || keep_lines(options, spaced, result, e) < 0)
         return -1;
-    number_rows(result);
+    if (!(result->text = view_text(result->lines, result->line_count, spaced, pool)))
+        return fail_no_memory(e);
+    if (!by_runs && options->choices.count > 0 && match_whole(request, readings, result, e) < 0)
+        return -1;
+    if (options->layout == OCR_LAYOUT_TABLE &&
+        cells_find(result->runs, result->run_count, backdrop, pool, &result->cells, e) < 0)
+        return -1;
     if (request->model->spec.in_screen_order)
         restore_direction(result);
     return 0;

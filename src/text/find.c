@@ -88,8 +88,9 @@ static void mark_gap(struct track_frame *frames, int from, int to, uint32_t befo
 
 static bool adjoins(const struct ocr_line *a, const struct ocr_line *b)
 {
-    int height = MIN(a->y2 - a->y1, b->y2 - b->y1);
-    return a->row == b->row && !a->slanted && !b->slanted && b->x1 - a->x2 <= WIDEST_SPACE * height;
+    int height = MIN(a->box.y2 - a->box.y1, b->box.y2 - b->box.y1);
+    return a->row == b->row && !a->slanted && !b->slanted &&
+           b->box.x1 - a->box.x2 <= WIDEST_SPACE * height;
 }
 
 static void add_line(struct finder *f, const struct ocr_line *line, const struct find_run *run,
@@ -286,7 +287,7 @@ static double share_along(const struct ocr_line *line, size_t index, bool is_end
     double dy = (c[1].y + c[2].y - c[0].y - c[3].y) / 2.0;
     if (index + is_end == 0 || index + is_end == line->char_count || dx <= fabs(dy))
         return (double)(index + is_end) / (double)line->char_count;
-    int x = is_end ? line->chars[index].x2 : line->chars[index].x1;
+    int x = is_end ? line->chars[index].box.x2 : line->chars[index].box.x1;
     return fmin(fmax((x - (c[0].x + c[3].x) / 2.0) / dx, 0), 1);
 }
 
@@ -303,11 +304,12 @@ static void take_in_chars(struct ocr_found *found, const struct ocr_line *line, 
 {
     if (!line->slanted) {
         /* A line's own ends are exact, unless it has taken in an icon or a gauge. */
-        int x1 = line->chars[first].x1, x2 = line->chars[last].x2;
-        int near = (line->y2 - line->y1) * END_REACH_PERCENT / 100;
-        take_in(found, first == 0 && x1 - line->x1 <= near ? line->x1 : x1, line->y1);
-        take_in(found, last + 1 == line->char_count && line->x2 - x2 <= near ? line->x2 : x2,
-                line->y2);
+        int x1 = line->chars[first].box.x1, x2 = line->chars[last].box.x2;
+        int near = (line->box.y2 - line->box.y1) * END_REACH_PERCENT / 100;
+        take_in(found, first == 0 && x1 - line->box.x1 <= near ? line->box.x1 : x1, line->box.y1);
+        take_in(found,
+                last + 1 == line->char_count && line->box.x2 - x2 <= near ? line->box.x2 : x2,
+                line->box.y2);
         return;
     }
     double from = share_along(line, first, false), to = share_along(line, last, true);
@@ -321,6 +323,7 @@ static void take_in_chars(struct ocr_found *found, const struct ocr_line *line, 
 static void set_box(const struct finder *f, struct match_place place, struct ocr_found *found)
 {
     struct spot first = f->spots[place.first], last = f->spots[place.end - 1];
+    found->result = first.line - f->result->lines;
     found->x1 = found->y1 = INT_MAX;
     found->x2 = found->y2 = INT_MIN;
     for (const struct ocr_line *line = first.line; line <= last.line; line++)

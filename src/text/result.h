@@ -5,12 +5,25 @@
 #include <stdint.h>
 
 #include "base/text_list.h"
+#include "image/image.h"
 
-/* Positions are pixels of the upright image; x2 and y2 lie just outside. */
+/* Positions are pixels of the upright image. */
 struct ocr_char {
     const char *text;
     float score;
-    int x1, x2;
+    struct box box;
+};
+
+/* Characters between two spaces, or the words of a table's cell. */
+struct ocr_word {
+    const char *text; /* NULL in an empty cell */
+    float score;      /* of its weakest character */
+    struct box box;
+};
+
+struct ocr_cells {
+    struct ocr_word *items; /* row by row; NULL unless a table was asked for */
+    size_t rows, columns;
 };
 
 enum ocr_match { OCR_NO_CHOICES, OCR_MATCHED, OCR_AMBIGUOUS, OCR_UNMATCHED };
@@ -24,28 +37,38 @@ struct ocr_point {
     int x, y;
 };
 
-/* A row of text, or with layout=screen a run. */
+/* A run of text, or a row of such runs. */
 struct ocr_line {
     const char *text;
-    float score; /* of its weakest character */
-    int x1, y1, x2, y2;
+    float score;    /* of its weakest character */
+    struct box box; /* as thick as the line is, also where its letters are all low */
     struct ocr_char *chars;
     size_t char_count;
-    size_t row; /* the same for the runs of one row, which follow each other from left to right */
+    bool vertical; /* its characters stand upright, one below the other */
     bool slanted;
     struct ocr_point corners[4]; /* if slanted: clockwise from the text's top left, in the box */
-    enum ocr_match match;        /* with layout=screen */
+
+    /* Its place on the page. */
+    size_t source;   /* its index among the runs that the page was made of */
+    size_t row;      /* the same for the runs of one row, which follow each other */
+    size_t block;    /* the same for the rows of one paragraph, list or table */
+    bool after_rule; /* a rule parts it from the run before */
+    bool wraps;      /* it is running text that goes on in the next row */
+
+    /* Only in a result. */
+    struct ocr_word *words;
+    size_t word_count;
+    enum ocr_match match; /* with layout=screen */
     struct ocr_candidate *candidates;
     size_t candidate_count;
-    const struct find_notes *notes; /* what `find` needs of its frames */
 };
 
 static inline struct ocr_point ocr_line_corner(const struct ocr_line *line, int index)
 {
     if (line->slanted)
         return line->corners[index];
-    return (struct ocr_point){index == 1 || index == 2 ? line->x2 : line->x1,
-                              index < 2 ? line->y1 : line->y2};
+    return (struct ocr_point){index == 1 || index == 2 ? line->box.x2 : line->box.x1,
+                              index < 2 ? line->box.y1 : line->box.y2};
 }
 
 /* A place where a text that was asked for stands. */
@@ -54,7 +77,9 @@ struct ocr_found {
     const char *text; /* as it was read there */
     float score;
     int x1, y1, x2, y2;
+    size_t result; /* the index of the line where it starts, or OCR_NO_RESULT if that scored low */
 };
+#define OCR_NO_RESULT SIZE_MAX
 
 /* A line as the network saw it: at its height, in grey. */
 struct ocr_preview {
@@ -73,11 +98,15 @@ struct ocr_times {
 /* It owns all that it points to, and so outlives the model, the options and the image. */
 struct ocr_result {
     const char *model, *origin;
+    int width, height;      /* of the picture */
     const char *text;       /* runs joined by ' ', and rows by '\n' */
     float score;            /* meaningless if the text is empty */
     struct ocr_line *lines; /* those that have text */
     size_t line_count;
-    size_t lines_found; /* with or without text: what counts toward max_lines */
+    struct ocr_line *runs; /* that the lines are made of; with layout=screen, the lines */
+    size_t run_count;
+    struct ocr_cells cells;
+    size_t lines_found; /* what counts toward max_lines */
     enum ocr_match match;
     struct ocr_candidate *candidates;
     size_t candidate_count;

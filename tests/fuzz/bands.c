@@ -63,8 +63,7 @@ static void check_regions(const struct scene *scene, const struct regions *regio
     for (size_t i = 0; i < regions->count; i++) {
         struct crop crop;
         struct error e;
-        if (regions->rows[i] - (i ? regions->rows[i - 1] : 0) > 1 ||
-            !boxes_meet(region_bounds(&regions->items[i]), scene->area) ||
+        if (!boxes_meet(region_bounds(&regions->items[i]), scene->area) ||
             crop_region(scene, &regions->items[i], &spec, (struct look){.margins = {66, 35}}, &crop,
                         &e) < 0 ||
             box_is_empty(crop.box))

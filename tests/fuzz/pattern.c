@@ -26,9 +26,10 @@ static void find(struct scripted *s, struct text_list texts, const struct lattic
 {
     struct ocr_char chars[FRAMES];
     for (int i = 0; i < count; i++)
-        chars[i] = (struct ocr_char){decoded_text(&s->labels, &read[i]), read[i].score,
-                                     read[i].first, read[i].last + 1};
-    struct ocr_line line = {.x2 = FRAMES, .y2 = 1, .chars = chars, .char_count = count};
+        chars[i] = (struct ocr_char){decoded_text(&s->labels, &read[i]),
+                                     read[i].score,
+                                     {read[i].first, 0, read[i].last + 1, 1}};
+    struct ocr_line line = {.box = {0, 0, FRAMES, 1}, .chars = chars, .char_count = count};
     struct ocr_line lines[] = {line, line};
     const struct find_run runs[] = {{lattice, read}, {lattice, read}};
     struct ocr_result result = {.lines = lines, .line_count = count > 0 ? 2 : 0};

@@ -1,11 +1,10 @@
-/* From a detector's map to runs, and from runs to rows. */
+/* From a detector's map to runs. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
 #include "locate/bands.h"
-#include "locate/regions.h"
 
 #undef fail /* cmocka has its own */
 #include <cmocka.h>
@@ -110,37 +109,12 @@ static void a_faint_band_is_no_run(void **state)
     assert_int_equal(find(&map, &found), 0);
 }
 
-static void runs_are_sorted_into_rows(void **state)
-{
-    /* In reading order; the tall one stands beside two rows. */
-    static const struct box boxes[] = {{10, 12, 60, 28},   {100, 10, 150, 30}, {200, 14, 220, 28},
-                                       {300, 10, 400, 70}, {10, 45, 60, 61},   {80, 44, 90, 60}};
-    static const size_t rows[] = {0, 0, 0, 1, 2, 2};
-    (void)state;
-    for (size_t limit = 2; limit <= 3; limit++) {
-        struct regions regions = {.limit = limit};
-        struct error e;
-        assert_int_equal(regions_reserve(&regions, COUNT_OF(boxes), &e), 0);
-        for (; regions.count < COUNT_OF(boxes); regions.count++)
-            regions.items[regions.count] =
-                region_of_box(boxes[regions.count * 5 % COUNT_OF(boxes)]);
-        assert_int_equal(regions_sort(&regions, &e), limit == 3 ? 0 : -1);
-        for (size_t i = 0; i < regions.count; i++) {
-            const struct box box = region_bounds(&regions.items[i]);
-            assert_memory_equal(&box, &boxes[i], sizeof box);
-            assert_int_equal(regions.rows[i], rows[i]);
-        }
-        regions_free(&regions);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_band_gives_its_run_back),
         cmocka_unit_test(only_near_pieces_of_one_height_join),
         cmocka_unit_test(a_faint_band_is_no_run),
-        cmocka_unit_test(runs_are_sorted_into_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,17 +37,17 @@ static void add_run(struct screen *screen, const char *script, int x, int row)
     int count = ctc_collapse(lattice, path, screen->read[i]);
     for (int k = 0; k < count; k++) {
         struct ctc_char c = screen->read[i][k];
-        screen->chars[i][k] = (struct ocr_char){s->labels.text[c.label], c.score,
-                                                x + c.first * PIXELS, x + (c.last + 1) * PIXELS};
+        screen->chars[i][k] = (struct ocr_char){
+            s->labels.text[c.label],
+            c.score,
+            {x + c.first * PIXELS, row * HEIGHT, x + (c.last + 1) * PIXELS, (row + 1) * HEIGHT}};
     }
     screen->runs[i] = (struct find_run){lattice, screen->read[i]};
-    screen->lines[i] = (struct ocr_line){.x1 = x,
-                                         .y1 = row * HEIGHT,
-                                         .x2 = x + s->frames.count * PIXELS,
-                                         .y2 = (row + 1) * HEIGHT,
-                                         .chars = screen->chars[i],
-                                         .char_count = count,
-                                         .row = row};
+    screen->lines[i] = (struct ocr_line){
+        .box = {x, row * HEIGHT, x + s->frames.count * PIXELS, (row + 1) * HEIGHT},
+        .chars = screen->chars[i],
+        .char_count = count,
+        .row = row};
 }
 
 /* '|' starts a row, '+' a run close by, and '>' one far off. */
@@ -64,7 +64,7 @@ static struct screen *screen_new(const char *script)
         add_run(screen, run, x, row);
         script += length;
         row += *script == '|';
-        int end = screen->lines[screen->result.line_count - 1].x2;
+        int end = screen->lines[screen->result.line_count - 1].box.x2;
         x = *script == '|' ? 0 : end + (*script == '+' ? HEIGHT : 10 * HEIGHT);
     }
     return screen;

@@ -1,6 +1,6 @@
 #include "daemon/http/ocr_routes.h"
 
-#include "ocr/reply.h"
+#include "render/reply.h"
 
 static int start_batch(struct call *call, const struct item *items, size_t count, struct error *e)
 {
@@ -60,13 +60,8 @@ int ocr_route_answer(struct call *call, struct buffer *out, struct error *e)
     const struct batch_item *item = call->batch.items;
     if (!ocr_route_result(call, e))
         return -1;
-    if (item->options->format == OCR_FORMAT_TEXT) {
-        call->response.type = "text/plain; charset=utf-8";
-        buffer_puts(out, item->result.text);
-    } else {
-        reply_result(out, &item->result, NULL);
-    }
-    buffer_puts(out, "\n");
+    call->response.type = render_media_type(item->options->format);
+    render_document(out, item->options->format, &item->result);
     return 0;
 }
 

@@ -5,7 +5,7 @@
 #include "daemon/http/base64.h"
 #include "daemon/http/ocr_routes.h"
 #include "daemon/http/urlencoded.h"
-#include "ocr/reply.h"
+#include "render/reply.h"
 
 struct rapidocr_form {
     struct bytes image_file, image_data;

@@ -5,11 +5,11 @@
 
 #include "daemon/http/ocr_routes.h"
 #include "daemon/http/openapi.h"
-#include "daemon/http/page.h"
 #include "daemon/http/rapidocr_route.h"
 #include "daemon/http/umi_routes.h"
+#include "daemon/http/web_page.h"
 #include "daemon/service/metrics.h"
-#include "ocr/reply.h"
+#include "render/reply.h"
 
 #define JSON_TYPE "application/json"
 #define MODEL_PREFIX "/models/"

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "daemon/http/ocr_routes.h"
-#include "ocr/reply.h"
+#include "render/reply.h"
 #include "sys/clock.h"
 
 enum { UMI_FOUND = 100, UMI_NO_TEXT = 101 };
@@ -134,8 +134,8 @@ static size_t next_kept(const struct umi_request *umi, const struct ocr_result *
     for (; index < result->line_count; index++) {
         const struct ocr_line *line = &result->lines[index];
         const struct ignored_area *a = umi->ignored, *end = a + umi->ignored_count;
-        while (a < end &&
-               !(line->x1 >= a->x1 && line->y1 >= a->y1 && line->x2 <= a->x2 && line->y2 <= a->y2))
+        while (a < end && !(line->box.x1 >= a->x1 && line->box.y1 >= a->y1 &&
+                            line->box.x2 <= a->x2 && line->box.y2 <= a->y2))
             a++;
         if (a == end)
             break;

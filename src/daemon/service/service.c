@@ -5,7 +5,7 @@
 #include "daemon/service/metrics.h"
 #include "model/cache.h"
 #include "ocr/queue.h"
-#include "ocr/reply.h"
+#include "render/reply.h"
 #include "sys/cpus.h"
 #include "sys/program.h"
 #include "sys/thread.h"

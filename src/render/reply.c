@@ -1,4 +1,4 @@
-#include "ocr/reply.h"
+#include "render/reply.h"
 
 #include <math.h>
 #include <string.h>
@@ -81,18 +81,49 @@ void reply_corners(struct buffer *out, const struct ocr_line *line)
     buffer_puts(out, "]");
 }
 
+static void put_words(struct buffer *out, const char *before, const struct ocr_word *words,
+                      size_t count)
+{
+    buffer_printf(out, "%s[", before);
+    for (const struct ocr_word *w = words; w < words + count; w++) {
+        put_string(out, w > words ? ",{\"text\":" : "{\"text\":", w->text ? w->text : "");
+        if (!w->text) {
+            buffer_puts(out, ",\"score\":null,\"box\":null}");
+            continue;
+        }
+        put_score(out, ",\"score\":", w->score);
+        buffer_printf(out, ",\"box\":[%d,%d,%d,%d]}", w->box.x1, w->box.y1, w->box.x2, w->box.y2);
+    }
+    buffer_puts(out, "]");
+}
+
+static void put_cells(struct buffer *out, const struct ocr_cells *cells)
+{
+    buffer_puts(out, ",\"cells\":[");
+    for (size_t row = 0; row < cells->rows; row++)
+        put_words(out, row ? "," : "", cells->items + row * cells->columns, cells->columns);
+    buffer_puts(out, "]");
+}
+
 static void put_line(struct buffer *out, const struct ocr_line *line)
 {
     put_string(out, "{\"text\":", line->text);
     put_score(out, ",\"score\":", line->score);
     buffer_puts(out, ",\"position\":");
     reply_corners(out, line);
-    buffer_printf(out, ",\"row\":%zu,\"chars\":[", line->row);
+    buffer_printf(out, ",\"row\":%zu,\"block\":%zu", line->row, line->block);
+    if (line->vertical)
+        buffer_puts(out, ",\"vertical\":true");
+    put_words(out, ",\"words\":", line->words, line->word_count);
+    buffer_puts(out, ",\"chars\":[");
     for (size_t i = 0; i < line->char_count; i++) {
         const struct ocr_char *c = &line->chars[i];
         put_string(out, i ? ",{\"text\":" : "{\"text\":", c->text);
         put_score(out, ",\"score\":", c->score);
-        buffer_printf(out, ",\"x\":[%d,%d]}", c->x1, c->x2);
+        if (line->vertical)
+            buffer_printf(out, ",\"y\":[%d,%d]}", c->box.y1, c->box.y2);
+        else
+            buffer_printf(out, ",\"x\":[%d,%d]}", c->box.x1, c->box.x2);
     }
     buffer_puts(out, "]");
     put_match(out, line->match, line->candidates, line->candidate_count);
@@ -107,6 +138,10 @@ static void put_found(struct buffer *out, const struct ocr_result *result)
         put_string(out, i ? ",{\"query\":" : "{\"query\":", f->query);
         put_string(out, ",\"text\":", f->text);
         put_score(out, ",\"score\":", f->score);
+        if (f->result == OCR_NO_RESULT)
+            buffer_puts(out, ",\"result\":null");
+        else
+            buffer_printf(out, ",\"result\":%zu", f->result);
         buffer_printf(out, ",\"box\":[%d,%d,%d,%d],\"center\":[%d,%d]}", f->x1, f->y1, f->x2, f->y2,
                       (f->x1 + f->x2) / 2, (f->y1 + f->y2) / 2);
     }
@@ -164,6 +199,8 @@ void reply_result(struct buffer *out, const struct ocr_result *result, const cha
         put_line(out, &result->lines[i]);
     }
     buffer_puts(out, "]");
+    if (result->cells.items)
+        put_cells(out, &result->cells);
     put_match(out, result->match, result->candidates, result->candidate_count);
     if (result->found)
         put_found(out, result);

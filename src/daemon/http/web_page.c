@@ -1,4 +1,4 @@
-#include "daemon/http/page.h"
+#include "daemon/http/web_page.h"
 
 static const unsigned char html[] = {
 #include "daemon/http/page.html.inc"
