@@ -88,6 +88,27 @@ free_port() {
     wait "$PID"
 }
 
+# bats test_tags=concurrent
+@test "at SIGTERM, a client that has connected but not yet spoken gets a 503" {
+    start_daemon
+    connect
+    eventually metric_is cnocrd_connections 2
+    kill -TERM "$PID"
+    eventually logged stopping
+    sleep 0.2
+    send_head "$(wc -c <"$DIGITS")"
+    receive
+    [[ $STATUS == 503 ]]
+    wait "$PID"
+}
+
+# bats test_tags=concurrent
+@test "at SIGTERM under load, every request gets its answer or a 503" {
+    start_daemon --workers 2
+    scenario stop --pid "$PID"
+    wait "$PID"
+}
+
 @test "a stalled client does not hold up the stop" {
     start_daemon --request-timeout 3600
     connect

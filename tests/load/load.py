@@ -302,10 +302,31 @@ def leave(args):
     require(seconds < 0.5, "the workers went on")
 
 
+def stop(args):
+    """At SIGTERM, clients that keep their connections get answers, and then a 503."""
+    image, answers = (SAMPLES / "digits.png").read_bytes(), [0] * args.clients
+
+    def last_status(number):
+        client, status = Client(args.url), 200
+        while status == 200:
+            if number == 0 and min(answers) >= 5:
+                os.kill(args.pid, signal.SIGTERM)
+            time.sleep(0.005 * number)
+            try:
+                status, _ = client.read(image, model="azur_lane")
+            except ConnectionRefusedError:  # its last answer told it to close, so nothing was sent
+                return 503
+            answers[number] += 1
+        return status
+
+    statuses = in_parallel(args.clients, last_status)
+    require(set(statuses) == {503}, f"the last answers were {statuses}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     scenarios = parser.add_subparsers(required=True, metavar="SCENARIO")
-    for run in (agree, soak, overload, slow, limits, failover, awkward, cost, leave):
+    for run in (agree, soak, overload, slow, limits, failover, awkward, cost, leave, stop):
         scenario = scenarios.add_parser(run.__name__, help=run.__doc__.replace("%", "%%"))
         scenario.set_defaults(run=run)
         scenario.add_argument("url", help="such as http://127.0.0.1:8501")

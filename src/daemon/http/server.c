@@ -13,17 +13,19 @@ enum { ACCEPTS_PER_TURN = 32 };
 
 /* When the daemon stops, uploads that are under way get this long to end and be served. */
 #define UPLOAD_GRACE_SECONDS 2.0
+/* And a client whose last answer is this recent may well be sending its next request. */
+#define NEXT_REQUEST_SECONDS 0.5
 
 /* An event's source is a listener or a connection. */
 struct http {
     struct gateway gateway;
-    struct listeners listeners;
+    struct listeners *listeners;
     struct MHD_Daemon *daemon;
     struct poller *poller;
     _Atomic bool must_stop;
     pthread_t thread;
-    double grace_ends;
-    _Atomic double busy_since; /* 0 while it waits */
+    double grace_ends, closed_at; /* times of the stop, or 0 */
+    _Atomic double busy_since;    /* 0 while it waits */
 };
 
 static void pause_if_short(const struct socket_failure why)
@@ -34,10 +36,10 @@ static void pause_if_short(const struct socket_failure why)
     usleep(50 * 1000); /* the listener stays readable, and the loop would spin */
 }
 
-static void accept_clients(struct http *server, const struct listener *listener)
+static void accept_clients(struct http *server, const struct listener *listener, int most)
 {
     struct connections *all = &server->gateway.connections;
-    for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+    for (int i = 0; i < most; i++) {
         struct sockaddr_storage client = {0};
         socklen_t size = sizeof client;
         int fd = socket_accept(listener->fd, &client, &size);
@@ -59,16 +61,16 @@ static void begin_to_stop(struct http *server)
     server->gateway.refuses_new = true;
     server->grace_ends = clock_seconds() + UPLOAD_GRACE_SECONDS;
     /* systemd keeps its sockets open, so new clients can wait there for the next daemon. */
-    for (size_t i = 0; server->listeners.inherited && i < server->listeners.count; i++)
-        poller_remove(server->poller, server->listeners.items[i].fd);
+    for (size_t i = 0; server->listeners->inherited && i < server->listeners->count; i++)
+        poller_remove(server->poller, server->listeners->items[i].fd);
 }
 
 static void handle_event(struct http *server, const struct poller_event *event)
 {
     void *source = event->source;
-    for (size_t i = 0; i < server->listeners.count; i++) {
-        if (source == &server->listeners.items[i]) {
-            accept_clients(server, source);
+    for (size_t i = 0; i < server->listeners->count; i++) {
+        if (source == &server->listeners->items[i]) {
+            accept_clients(server, source, ACCEPTS_PER_TURN);
             return;
         }
     }
@@ -79,26 +81,59 @@ static int milliseconds_to_wait(struct http *server)
 {
     MHD_UNSIGNED_LONG_LONG wanted;
     double until = server->gateway.connections.next_sweep;
-    if (server->gateway.refuses_new && !server->gateway.refuses_begun)
-        until = MIN(until, server->grace_ends);
+    if (server->gateway.refuses_new)
+        until = MIN(until, clock_seconds() + NEXT_REQUEST_SECONDS / 10);
     double wait = ceil((until - clock_seconds()) * 1e3);
     if (MHD_get_timeout(server->daemon, &wanted) == MHD_YES)
         wait = MIN(wait, (double)wanted);
     return isinf(wait) ? -1 : (int)MAX(wait, 0);
 }
 
-static bool is_done(const struct gateway *gateway)
+static bool has_work(const struct gateway *gateway)
 {
-    const size_t *in_phase = gateway->connections.in_phase;
-    return gateway->refuses_new && in_phase[PHASE_WORKING] + in_phase[PHASE_SENDING] == 0 &&
-           (gateway->refuses_begun || gateway->load.requests == 0);
+    return !gateway->refuses_new || gateway->connections.in_phase[PHASE_WORKING] > 0 ||
+           (!gateway->refuses_begun && gateway->load.requests > 0);
+}
+
+/* Closing a listener resets the clients that wait in it, so they are let in first. */
+static void stop_listening(struct http *server)
+{
+    struct listeners *listeners = server->listeners;
+    for (size_t i = 0; !listeners->inherited && i < listeners->count; i++) {
+        poller_remove(server->poller, listeners->items[i].fd);
+        accept_clients(server, &listeners->items[i], SOMAXCONN);
+    }
+    listeners_close(listeners);
+    server->closed_at = clock_seconds();
+}
+
+/* Whether a client would miss its answer, or its refusal, if the connections were closed now. */
+static bool is_awaited(const struct http *server, double now)
+{
+    const struct connections *all = &server->gateway.connections;
+    if (all->arriving + all->in_phase[PHASE_WORKING] + all->in_phase[PHASE_SENDING] > 0)
+        return true;
+    if (now > MAX(server->grace_ends, server->closed_at + NEXT_REQUEST_SECONDS))
+        return false;
+    for (const struct connection *c = all->first; c; c = c->next)
+        if (c->phase == PHASE_IDLE ? now < c->since + NEXT_REQUEST_SECONDS
+                                   : c->phase != PHASE_CLOSING)
+            return true;
+    return false;
+}
+
+static bool is_done(struct http *server)
+{
+    if (server->closed_at == 0 && !has_work(&server->gateway))
+        stop_listening(server);
+    return server->closed_at > 0 && !is_awaited(server, clock_seconds());
 }
 
 static void *serve(void *context)
 {
     struct http *server = context;
     struct gateway *gateway = &server->gateway;
-    while (!is_done(gateway)) {
+    while (!is_done(server)) {
         struct poller_event events[POLLER_MAX_EVENTS];
         int wait = milliseconds_to_wait(server);
         server->busy_since = 0;
@@ -123,8 +158,8 @@ static bool open_poller(struct http *server)
     server->poller = server->gateway.connections.poller = poller_new();
     if (!server->poller)
         return false;
-    for (size_t i = 0; i < server->listeners.count; i++) {
-        struct listener *listener = &server->listeners.items[i];
+    for (size_t i = 0; i < server->listeners->count; i++) {
+        struct listener *listener = &server->listeners->items[i];
         if (poller_add(server->poller, listener->fd, WATCH_INPUT, listener) < 0)
             return false;
     }
@@ -149,7 +184,7 @@ static void free_server(struct http *server)
     free(server);
 }
 
-struct http *http_start(struct service *service, const struct listeners *listeners, struct error *e)
+struct http *http_start(struct service *service, struct listeners *listeners, struct error *e)
 {
     struct http *server = calloc(1, sizeof *server);
     if (!server) {
@@ -157,7 +192,7 @@ struct http *http_start(struct service *service, const struct listeners *listene
         return NULL;
     }
     server->gateway.connections.service = service;
-    server->listeners = *listeners;
+    server->listeners = listeners;
     if (start(server, e) == 0)
         return server;
     error_prefix(e, "cannot start the HTTP server");
