@@ -141,6 +141,17 @@ static bool is_truth_value(const char *word)
                     strcmp(word, "1") == 0 || strcmp(word, "0") == 0);
 }
 
+/* As in -j1. A long name after one hyphen, such as -model, is a mistake and no -m with "odel". */
+static struct found find_joined(struct args *args, const char *letters, const char *key,
+                                const char **value)
+{
+    const struct found found = find(args, key, letters[0]);
+    if (!found.spec || is_switch(found) || find(args, key, '\0').spec)
+        return (struct found){0};
+    *value = letters + 1;
+    return found;
+}
+
 /* Stores the option in `word`. Returns 1 if it used `next` as its value, else 0 or -1. */
 static int parse_option(struct args *args, const char *word, const char *next, struct error *e)
 {
@@ -154,6 +165,8 @@ static int parse_option(struct args *args, const char *word, const char *next, s
     struct found found = {0};
     if (is_long || length == 1)
         found = find(args, key, is_long ? '\0' : key[0]);
+    else
+        found = find_joined(args, start, key, &value);
     if (!found.spec && !value && strncmp(word, "--no-", 5) == 0 &&
         is_switch(find(args, key + 3, '\0'))) {
         found = find(args, key + 3, '\0');

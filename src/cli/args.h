@@ -41,8 +41,8 @@ struct args {
 /* --isa, stored in a struct network_options. */
 extern const struct option_spec args_isa[];
 
-/* Stores the presets, then takes "--key value", "--key=value", "-o value", "--switch",
- * "--no-switch" and operands in any order; after "--" all are operands.
+/* Stores the presets, then takes "--key value", "--key=value", "-o value", "-ovalue",
+ * "--switch", "--no-switch" and operands in any order; after "--" all are operands.
  * Returns 0, ARGS_HELPED or -1. */
 int args_parse(struct args *args, int argc, char **argv, struct error *e);
 void args_free(struct args *args);

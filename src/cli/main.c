@@ -62,7 +62,7 @@ int main(int argc, char **argv)
     if ((fflush(stdout) != 0 || ferror(stdout)) && status >= 0)
         status = fail(&e, ERR_SYSTEM, "cannot write the output: %s", strerror(errno));
     if (status >= 0)
-        return 0;
+        return status == COMMAND_NOT_FOUND ? status : 0;
     if (e.text[0]) /* else the command has said it all */
         fprintf(stderr, "cnocrd: %s\n", printable(e.text).text);
     return error_exit_status(e.cause);

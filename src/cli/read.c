@@ -28,7 +28,7 @@ enum { MAX_WORKERS = 1024 };
 
 struct read_flags {
     enum ocr_format format;
-    bool names;
+    bool names, must_find;
     int workers;
     const char *draw;
 };
@@ -40,6 +40,8 @@ static const struct option_spec flag_table[] = {
              "lines and columns (layout); or Tesseract's TSV or hOCR, with a page for each file."},
     {FIELD(names), .type = &option_bool, .flag = 'H',
      .help = "Starts each line of text with its file's name and a tab."},
+    {FIELD(must_find), .type = &option_bool,
+     .help = "Makes the exit status 3 if a picture lacks one of the texts of --find."},
     {FIELD(draw), .type = &option_path, .value_name = "FILE.png",
      .help = "Writes the picture with a box around each result and each found text."},
     {FIELD(workers), .type = &option_int, .max = MAX_WORKERS, .preset = "0", .flag = 'j',
@@ -63,7 +65,7 @@ struct read_command {
 
     pthread_mutex_t lock; /* for `done` and all below, and for the output */
     struct input_file *files;
-    size_t printed, finished, failures;
+    size_t printed, finished, failures, misses;
     double progress_time;
     bool progress_visible;
 };
@@ -126,6 +128,27 @@ static void show_progress(struct read_command *r)
     r->progress_time = now;
 }
 
+static bool was_found(const struct ocr_result *result, const char *query)
+{
+    for (size_t i = 0; i < result->found_count; i++)
+        if (strcmp(result->found[i].query, query) == 0)
+            return true;
+    return false;
+}
+
+static void report_misses(struct read_command *r, const struct ocr_result *result, const char *path)
+{
+    const struct text_list *queries = &r->request.options->find;
+    for (size_t i = 0; i < queries->count; i++) {
+        if (was_found(result, queries->items[i]))
+            continue;
+        hide_progress(r);
+        fprintf(stderr, "cnocrd: %s: '%s' was not found\n", printable(path).text,
+                printable(queries->items[i]).text);
+        r->misses++;
+    }
+}
+
 static void print_item(struct read_command *r, struct batch_item *item, const char *path)
 {
     struct buffer out = {0};
@@ -157,6 +180,8 @@ static void print_item(struct read_command *r, struct batch_item *item, const ch
     if (failed)
         fprintf(stderr, "cnocrd: %s\n",
                 out.failed ? "out of memory" : printable(item->failure.text).text);
+    else if (r->flags->must_find)
+        report_misses(r, &item->result, path);
     r->failures += failed;
     buffer_free(&out);
     ocr_result_free(&item->result);
@@ -213,8 +238,10 @@ static int run_batch(struct read_command *r, size_t count, struct error *e)
     batch_free(&r->batch);
     free(r->files);
 
-    if (status < 0 || r->failures == 0)
-        return status;
+    if (status < 0)
+        return -1;
+    if (r->failures == 0)
+        return r->misses > 0 ? COMMAND_NOT_FOUND : 0;
     if (count == 1) /* it has been said */
         return fail(e, ERR_BAD_IMAGE, "%s", "");
     return fail(e, ERR_BAD_IMAGE, "%zu of %zu files could not be read", r->failures, count);
@@ -264,6 +291,8 @@ static int read_files(struct read_command *r, int count, const struct text_list 
         name = program_variable("CNOCRD_DEFAULT_MODEL");
     if (r->flags->draw && count > 1)
         return fail(e, ERR_BAD_OPTION, "--draw writes one picture, but there are %d files", count);
+    if (r->flags->must_find && r->request.options->find.count == 0)
+        return fail(e, ERR_BAD_OPTION, "--must-find needs a text to --find");
     if (check_stdin(r->paths, count, e) < 0 || print_warnings(r->request.options, e) < 0)
         return -1;
     struct model *model =

@@ -43,6 +43,25 @@ copy_model() {
     [[ $output == "$SAMPLES/digits.png"$'\t47113' ]]
 }
 
+@test "--must-find tells by the exit status whether every text is in every picture" {
+    run -0 read_digits --must-find --find 47113 "$SAMPLES/digits.png"
+    run -3 --separate-stderr read_digits --must-find --find 47113 "$SAMPLES"/{digits,timer}.png
+    [[ $output == *$'\t47113' && $stderr == "cnocrd: $SAMPLES/timer.png: '47113' was not found" ]]
+    run -3 read_digits --must-find --find 47113 --find 2026 "$SAMPLES/digits.png"
+    run -0 read_digits --find 2026 "$SAMPLES/digits.png"
+    run -1 read_digits --must-find --find 2026 "$SAMPLES/digits.png" gone.png
+    run -2 read_digits --must-find "$SAMPLES/digits.png"
+}
+
+@test "a short option may be joined to its value" {
+    run -0 "$CNOCRD" read -j1 -mazur_lane "$SAMPLES/digits.png"
+    [[ $output == 47113 ]]
+    run -2 "$CNOCRD" read -model azur_lane "$SAMPLES/digits.png"
+    contains "$output" 'did you mean --model?'
+    run -2 read_digits -jx "$SAMPLES/digits.png"
+    contains "$output" workers
+}
+
 @test "a bad file fails alone" {
     echo words >'a "b".txt'
     run -1 --separate-stderr read_digits "$SAMPLES/digits.png" 'a "b".txt' gone.png "$SAMPLES/counter.png"
