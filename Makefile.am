@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -Isrc -I$(srcdir)/include -I$(srcdir)/tests \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
-	$(PROTOBUF_CFLAGS) $(CORE_DEPS_CFLAGS) $(DAEMON_DEPS_CFLAGS) $(MSGPACK_CFLAGS) $(CMOCKA_CFLAGS)
+	$(PROTOBUF_CFLAGS) $(CORE_DEPS_CFLAGS) $(HTTP_CFLAGS) $(ZERORPC_CFLAGS) $(CMOCKA_CFLAGS)
 samples_flag = -DSAMPLES='"$(abs_srcdir)/samples"'
 # The program and the shared library are linked from the same objects.
 AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition \
@@ -10,7 +10,7 @@ ARFLAGS = cr
 noinst_LIBRARIES = libbase.a
 EXEC_LIBS = $(NN_LIBS) libbase.a $(PROTOBUF_LIBS)
 CORE_LIBS = libcore.a $(EXEC_LIBS) $(CORE_DEPS_LIBS)
-OCR_LIBS = libdaemon.a $(CORE_LIBS) $(DAEMON_DEPS_LIBS) $(MSGPACK_LIBS)
+OCR_LIBS = libdaemon.a $(CORE_LIBS) $(HTTP_LIBS) $(ZERORPC_LIBS)
 
 # What a test program links, unless it says otherwise.
 LDADD = $(OCR_LIBS) $(CMOCKA_LIBS)
@@ -160,11 +160,15 @@ cnocrd_SOURCES = \
 	src/cli/main.c \
 	src/cli/models.c src/cli/models.h \
 	src/cli/read.c \
-	src/cli/run.c \
-	src/cli/serve.c
+	src/cli/run.c
 
 noinst_LIBRARIES += libdaemon.a
-libdaemon_a_SOURCES = \
+libdaemon_a_SOURCES = src/cli/args.c src/cli/args.h $(PROGRAM_SYS_SOURCES)
+if !HTTP
+cnocrd_SOURCES += src/cli/no_serve.c
+else
+cnocrd_SOURCES += src/cli/serve.c
+libdaemon_a_SOURCES += \
 	src/daemon/http/base64.c src/daemon/http/base64.h \
 	src/daemon/http/call.h \
 	src/daemon/http/connections.c src/daemon/http/connections.h \
@@ -191,13 +195,16 @@ libdaemon_a_SOURCES = \
 	src/daemon/service/setup.c src/daemon/service/setup.h \
 	src/daemon/service/signals.c src/daemon/service/signals.h \
 	src/daemon/service/systemd.h \
-	src/cli/args.c src/cli/args.h \
-	$(PROGRAM_SYS_SOURCES)
+	$(SERVER_SYS_SOURCES)
 if WINDOWS
-libdaemon_a_SOURCES += src/daemon/service/no_systemd.c src/daemon/zerorpc/no_router.c
+libdaemon_a_SOURCES += src/daemon/service/no_systemd.c
+else
+libdaemon_a_SOURCES += src/daemon/service/systemd.c
+endif
+if !ZERORPC
+libdaemon_a_SOURCES += src/daemon/zerorpc/no_router.c
 else
 libdaemon_a_SOURCES += \
-	src/daemon/service/systemd.c \
 	src/daemon/zerorpc/alphabets.c src/daemon/zerorpc/alphabets.h \
 	src/daemon/zerorpc/endpoint.c src/daemon/zerorpc/endpoint.h \
 	src/daemon/zerorpc/event.c src/daemon/zerorpc/event.h \
@@ -207,6 +214,17 @@ libdaemon_a_SOURCES += \
 	src/daemon/zerorpc/router.c src/daemon/zerorpc/router.h \
 	src/daemon/zerorpc/rpc_call.c src/daemon/zerorpc/rpc_call.h
 endif
+endif
+
+# For the wheels. scripts/build-wheel links the same objects once more, without ZeroMQ: the object
+# that stands in for zerorpc comes before the archive, whose own are then never taken.
+.PHONY: program portable-program
+program: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) cnocrd$(EXEEXT)
+portable_objects = $(cnocrd_OBJECTS) src/daemon/zerorpc/no_router.o
+portable-program: $(portable_objects) libdaemon.a libcore.a $(NN_LIBS) libbase.a
+	$(AM_V_CCLD)$(CCLD) -pthread -pie $(LDFLAGS) -o '$(PORTABLE_PROGRAM)' $(portable_objects) $(OCR_LIBS) $(LIBS)
+CLEANFILES += src/daemon/zerorpc/no_router.o
 
 # Files that are built into the program.
 EXTRA_DIST += src/daemon/http/openapi.json src/daemon/http/page.html

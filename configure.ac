@@ -20,7 +20,8 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AC_ARG_ENABLE([program],
     [AS_HELP_STRING([--disable-program], [build only the executor and its tests])])
 AC_ARG_ENABLE([daemon],
-    [AS_HELP_STRING([--disable-daemon], [build libcnocrd and no program, as for Python])])
+    [AS_HELP_STRING([--disable-daemon], [build libcnocrd and no program; --enable-daemon=auto
+        builds the program with those of its servers whose libraries are there])])
 AS_IF([test "$enable_program" = no], [enable_daemon=no])
 AM_CONDITIONAL([CORE], [test "$enable_program" != no])
 AM_CONDITIONAL([PROGRAM], [test "$enable_daemon" != no])
@@ -41,12 +42,19 @@ AS_IF([test "$enable_program" != no], [
     AC_CHECK_HEADER([stb/stb_image.h], [], [AC_MSG_ERROR([stb_image is missing (libstb-dev)])])
     AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxHash is missing (libxxhash-dev)])])
 ])
+http=no zerorpc=no
 AS_IF([test "$enable_daemon" != no], [
-    AS_IF([test $windows = yes], [PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75])], [
-        PKG_CHECK_MODULES([DAEMON_DEPS], [libmicrohttpd >= 0.9.75 libzmq])
-        PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
+    PKG_CHECK_MODULES([HTTP], [libmicrohttpd >= 0.9.75], [http=yes], [:])
+    AS_IF([test $http = yes && test $windows = no], [
+        PKG_CHECK_MODULES([ZERORPC], [libzmq msgpack-c], [zerorpc=yes],
+            [PKG_CHECK_MODULES([ZERORPC], [libzmq msgpack], [zerorpc=yes], [:])])
     ])
+    AS_CASE([$enable_daemon:$http:$zerorpc:$windows], [auto:* | *:yes:yes:* | *:yes:no:yes], [],
+        [*:no:no:*], [AC_MSG_ERROR([libmicrohttpd 0.9.75 or later is missing (libmicrohttpd-dev)])],
+        [AC_MSG_ERROR([libzmq or msgpack is missing (libzmq3-dev, libmsgpack-dev)])])
 ])
+AM_CONDITIONAL([HTTP], [test $http = yes])
+AM_CONDITIONAL([ZERORPC], [test $zerorpc = yes])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check will need cmocka])])
 
 # The compiler is asked, not host_cpu: 32-bit Raspberry Pi OS runs on a kernel that says aarch64.

@@ -51,6 +51,11 @@ cnocrd_reply *cnocrd_read_pixels(cnocrd_reader *reader, const void *pixels, size
                                  const ptrdiff_t strides[3], const char *const *options,
                                  cnocrd_error **error);
 
+/* While this thread waits for a long reading, `should_stop` is called on it about 20 times a
+ * second. Once that returns nonzero, the reading fails as "abandoned". NULL, as at first, is for
+ * none. */
+void cnocrd_interrupt_with(int (*should_stop)(void *context), void *context);
+
 /* Splits a page at its blank rows, as AzurLaneAutoScript does before it reads with "compat". `grey`
  * gets the page as width x height bytes, dark on light. `rows`, with room for 2 x height numbers,
  * gets the top and bottom of each line. Returns the number of lines, which is 0 only on failure. */

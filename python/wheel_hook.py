@@ -1,10 +1,10 @@
-"""Puts libcnocrd and the bundled models into the wheel. pyproject.toml names it to Hatchling.
+"""Puts libcnocrd, the program, the models and training into the wheel. Hatchling calls it.
 
-It compiles the library against this system's, unless scripts/build-wheel sets these variables:
+It compiles against this system's libraries, unless scripts/build-wheel sets these variables:
 
-WHEEL_LIBRARY    a libcnocrd.so or cnocrd.dll that is already built
-WHEEL_PLATFORM   the platform tag that this library honours; else this machine's
-WHEEL_LICENCES   a folder with the licences of what is linked into it
+WHEEL_BINARIES   a folder with libcnocrd.so and cnocrd, or cnocrd.dll and cnocrd.exe, already built
+WHEEL_PLATFORM   the platform tag that they honour; else this machine's
+WHEEL_LICENCES   a folder with the licences of what is linked into them
 """
 
 from __future__ import annotations
@@ -65,8 +65,8 @@ def check_system() -> None:
         )
 
 
-def compile_library(root: Path, work: Path) -> Path:
-    """In a copy, so that the checkout stays as it is."""
+def compile_binaries(root: Path, work: Path) -> Path:
+    """In a copy, so that the checkout stays as it is. Each server needs its libraries."""
     check_system()
     for name in ("Makefile.am", "configure.ac"):
         shutil.copy(root / name, work)
@@ -75,30 +75,39 @@ def compile_library(root: Path, work: Path) -> Path:
     jobs = os.environ.get("JOBS", len(os.sched_getaffinity(0)))
     for command in (
         ["autoreconf", "-i"],
-        ["./configure", "--disable-daemon", "--disable-dependency-tracking"],
+        ["./configure", "--enable-daemon=auto", "--disable-dependency-tracking"],
         ["make", f"-j{jobs}", "library"],
+        ["make", f"-j{jobs}", "program"],
     ):
         if subprocess.run(command, cwd=work, env={"CFLAGS": "-O2", **os.environ}).returncode != 0:
             sys.exit(f"cnocrd: '{' '.join(command)}' failed; its output is above.")
-    return work / "libcnocrd.so.0"
+    (work / "libcnocrd.so.0").rename(work / "libcnocrd.so")
+    return work
 
 
 class WheelHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
         self.work = tempfile.TemporaryDirectory()
-        library = os.environ.get("WHEEL_LIBRARY") or compile_library(root, Path(self.work.name))
-        name = "cnocrd.dll" if str(library).endswith(".dll") else "libcnocrd.so"
+        folder = Path(
+            os.environ.get("WHEEL_BINARIES") or compile_binaries(root, Path(self.work.name))
+        )
+        is_windows = os.environ.get("WHEEL_PLATFORM", "").startswith("win")
+        binaries = ["cnocrd.dll", "cnocrd.exe"] if is_windows else ["libcnocrd.so", "cnocrd"]
         if version == "editable":
-            shutil.copy(library, root / "python/cnocrd" / name)
+            for name in binaries:
+                shutil.copy(folder / name, root / "python/cnocrd")
             return
         here = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data["tag"] = f"py3-none-{os.environ.get('WHEEL_PLATFORM') or here}"
         build_data["pure_python"] = False
-        build_data["force_include"][str(library)] = f"cnocrd/{name}"
-        build_data["force_include"][str(root / "models")] = "cnocrd/models"
+        included = build_data["force_include"]
+        included.update({str(folder / name): f"cnocrd/{name}" for name in binaries})
+        included[str(root / "models")] = "cnocrd/models"
+        for path in (root / "training").rglob("*.py"):
+            included[str(path)] = f"cnocrd/{path.relative_to(root).as_posix()}"
         if os.environ.get("WHEEL_LICENCES"):
-            build_data["force_include"][os.environ["WHEEL_LICENCES"]] = "cnocrd/licenses"
+            included[os.environ["WHEEL_LICENCES"]] = "cnocrd/licenses"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.work.cleanup()

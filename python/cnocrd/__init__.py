@@ -6,7 +6,19 @@
 
 from ._library import Error, version
 from ._reader import Reader
-from ._reply import Candidate, Char, Found, Match, Model, Reply, Result
+from ._reply import Candidate, Cell, Char, Found, Match, Model, Reply, Result, Word
 
-__all__ = ["Candidate", "Char", "Error", "Found", "Match", "Model", "Reader", "Reply", "Result"]
+__all__ = [
+    "Candidate",
+    "Cell",
+    "Char",
+    "Error",
+    "Found",
+    "Match",
+    "Model",
+    "Reader",
+    "Reply",
+    "Result",
+    "Word",
+]
 __version__ = version()

@@ -52,7 +52,10 @@ split_page = _declare(
     _long, "split_page", c_size_t, c_void_p, c_void_p, *_SHAPE, c_void_p, POINTER(c_int), _ERROR
 )
 reply_json = _declare(_brief, "reply_json", c_char_p, c_void_p)
+reply_formatted = _declare(_brief, "reply_formatted", c_char_p, c_void_p)
 reply_free = _declare(_brief, "reply_free", None, c_void_p)
+SHOULD_STOP = ctypes.CFUNCTYPE(c_int, c_void_p)
+interrupt_with = _declare(_brief, "interrupt_with", None, SHOULD_STOP, c_void_p)
 _error_code = _declare(_brief, "error_code", c_char_p, c_void_p)
 _error_message = _declare(_brief, "error_message", c_char_p, c_void_p)
 _error_free = _declare(_brief, "error_free", None, c_void_p)

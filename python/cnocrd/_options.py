@@ -13,17 +13,16 @@ _NUMBERS = ("area", "letter")
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def _as_list(name: str, value: Any) -> str:
-    """Even one text goes in a list, or the library would take '["OK"]' for one."""
+def texts_of(name: str, value: Any) -> list[str]:
     texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     if not all(isinstance(text, str) and "\0" not in text for text in texts):
         raise Error("bad_option", f"option '{name}': need a str without NUL, or a list of them")
-    return _to_json(texts)
+    return texts
 
 
 def _as_text(name: str, value: Any) -> str:
-    if name in _LISTS:
-        return _as_list(name, value)
+    if name in _LISTS:  # even one text, or the library would take '["OK"]' for a list
+        return _to_json(texts_of(name, value))
     if isinstance(value, str):
         return value
     if isinstance(value, (int, float)) or getattr(value, "ndim", None) == 0:

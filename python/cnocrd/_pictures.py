@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import io
 import os
 import sys
 from typing import Any, NamedTuple
@@ -93,6 +94,21 @@ def _from_pillow(image: Any) -> Source:
     return _pixels(image.tobytes(), (image.height, image.width, len(image.mode)), None, False, None)
 
 
+def _from_file_object(file: Any, bgr: bool) -> Source:
+    """All of it, as Pillow takes it: one that was just saved to stands at its end."""
+    if isinstance(file, io.TextIOBase):
+        raise Error("bad_image", "the file is open as text; open it with 'rb'")
+    try:
+        if hasattr(file, "seekable") and file.seekable():
+            file.seek(0)
+        data = file.read()
+    except (OSError, ValueError) as cause:
+        raise Error("bad_image", f"the file cannot be read: {cause}") from cause
+    if not isinstance(data, (bytes, bytearray)):
+        raise Error("bad_image", f"its read() gives {type(data).__name__}, not a file's bytes")
+    return _file(data, bgr)
+
+
 def source_of(picture: Any, bgr: bool) -> Source:
     if isinstance(picture, (str, os.PathLike)):
         _refuse_bgr(bgr)
@@ -103,15 +119,18 @@ def source_of(picture: Any, bgr: bool) -> Source:
             return _from_pillow(picture)
         except (OSError, ValueError) as cause:  # Pillow decodes a file only now
             raise Error("bad_image", f"Pillow cannot give the pixels: {cause}") from cause
+    bgr = bgr or isinstance(picture, getattr(sys.modules.get("mss.screenshot"), "ScreenShot", ()))
     interface = getattr(picture, "__array_interface__", None)
     if interface is not None:
         return _from_array(picture, interface, bgr)
     try:
         view = memoryview(picture)
     except TypeError:
+        if hasattr(picture, "read"):
+            return _from_file_object(picture, bgr)
+        kind = type(picture).__name__
         raise Error(
-            "bad_image",
-            f"need a path, a file's bytes, a PIL image or an array, not {type(picture).__name__}",
+            "bad_image", f"need a path, a file or its bytes, a PIL image or an array, not {kind}"
         ) from None
     if view.ndim < 2:
         return _file(picture, bgr)

@@ -2,16 +2,29 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
-from typing import Any
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _library as lib
-from ._options import pairs_of
+from ._interrupts import call_interruptibly
+from ._options import pairs_of, texts_of
 from ._pictures import source_of
-from ._reply import Model, Reply, parse_models, parse_reply
+from ._reply import Found, Model, Reply, parse_models, parse_reply
+
+if TYPE_CHECKING:
+    from typing import Literal
 
 # An editable install has none, and the library then finds those of the source tree.
 _BUNDLED = [folder for folder in [os.path.join(lib.FOLDER, "models")] if os.path.isdir(folder)]
+
+
+def _in_vain(queries: list[str], place: Found | None, reply: Reply, timeout: float | None) -> str:
+    if place:
+        return f"{place.query!r} is still at {place.center} after {timeout:g} s"
+    seen = f"the last picture read {reply.text[:200]!r}"
+    missed = f"{' or '.join(map(repr, queries))} did not appear within {timeout:g} s"
+    return "; ".join([missed, *reply.warnings, seen])
 
 
 class _Handle:
@@ -69,11 +82,15 @@ class Reader:
         pattern: str | None = None,
         choices: Iterable[str] | None = None,
         letter: Iterable[int] | str | None = None,
+        format: str | None = None,
+        timeout: float | None = None,
         **others: str | float | None,
     ) -> Reply:
-        """Reads a path, a file's bytes, a PIL image, or a uint8 array of grey, RGB or RGBA.
+        """Reads a path, a file or its bytes, a PIL image, mss's screenshot, or an array of pixels.
 
-        `bgr` is for an array in OpenCV's order. The other options are those of POST /ocr.
+        An array is grey, RGB or RGBA, or with `bgr` in OpenCV's order. After `timeout` seconds it
+        raises TimeoutError. The other options are those of POST /ocr; `format` is that of the
+        reply's `formatted`.
         """
         options = {
             "model": model,
@@ -85,16 +102,63 @@ class Reader:
             "pattern": pattern,
             "choices": choices,
             "letter": letter,
+            "format": format,
             **others,
         }
         handle, source = self._open(), source_of(picture, bool(bgr))
-        reply = lib.call(
-            source.function, handle.pointer, *source.arguments, lib.strings(pairs_of(options))
-        )
+        arguments = (handle.pointer, *source.arguments, lib.strings(pairs_of(options)))
+        reply = call_interruptibly(timeout, source.function, *arguments)
         try:
-            return parse_reply(lib.reply_json(reply).decode())
+            text = lib.reply_json(reply).decode()
+            return parse_reply(text, lib.reply_formatted(reply).decode() if format else text)
         finally:
             lib.reply_free(reply)
+
+    @overload
+    def wait_for(
+        self,
+        grab: Callable[[], object],
+        *texts: str | Iterable[str],
+        gone: Literal[False] = False,
+        **options: Any,
+    ) -> Found: ...
+
+    @overload
+    def wait_for(
+        self, grab: Callable[[], object], *texts: str | Iterable[str], gone: bool, **options: Any
+    ) -> Found | None: ...
+
+    def wait_for(
+        self,
+        grab: Callable[[], object],
+        *texts: str | Iterable[str],
+        gone: bool = False,
+        timeout: float | None = 10,
+        interval: float = 0.1,
+        **options: Any,
+    ) -> Found | None:
+        """Reads what `grab()` gives, every `interval` seconds, until one of the texts is there.
+
+        Returns its place: that of the first text, if several are there. With `gone`, it waits until
+        none is, and returns None. After `timeout` seconds, unless None, it raises TimeoutError.
+        The other options are those of `read`.
+        """
+        queries = [query for text in texts for query in texts_of("find", text)]
+        if not callable(grab):
+            raise lib.Error("bad_image", "wait_for needs a function that gives a new picture")
+        if not queries:
+            raise lib.Error("bad_option", "wait_for needs a text to wait for")
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        while True:
+            started = time.monotonic()
+            reply = self.read(grab(), find=queries, **options)
+            place = min(reply.found, key=lambda found: queries.index(found.query), default=None)
+            if (place is None) == gone:
+                return place
+            # Only a picture from after the deadline shows that it has passed in vain.
+            if started >= deadline:
+                raise TimeoutError(_in_vain(queries, place, reply, timeout))
+            time.sleep(max(min(started + interval, deadline) - time.monotonic(), 0))
 
     @property
     def models(self) -> list[Model]:

@@ -3,10 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cnocrd.h"
 #include "model/cache.h"
 #include "ocr/queue.h"
+#include "sys/clock.h"
 #include "sys/cpus.h"
 #include "sys/thread.h"
+
+#define ASK_SECONDS 0.05
 
 struct callers {
     struct cache *cache;
@@ -17,8 +21,18 @@ struct callers {
     _Atomic(struct runner *) spare[];
 };
 
+struct interrupter {
+    int (*should_stop)(void *context);
+    void *context;
+    double asks_at;
+    bool has_stopped;
+};
+
+static _Thread_local struct interrupter threads_interrupter;
+
 struct awaited_batch {
     struct batch batch; /* first, so that a job is this */
+    struct interrupter interrupter;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool finished;
@@ -55,10 +69,25 @@ void callers_free(struct callers *callers)
     free(callers);
 }
 
-static int never_stop(const struct stop *stop, struct error *e)
+void cnocrd_interrupt_with(int (*should_stop)(void *context), void *context)
 {
-    (void)stop, (void)e;
-    return 0;
+    threads_interrupter = (struct interrupter){should_stop, .context = context};
+}
+
+/* Only for the caller's thread. */
+static int check_interrupter(struct interrupter *i, struct error *e)
+{
+    if (!i->has_stopped && clock_seconds() >= i->asks_at) {
+        i->has_stopped = i->should_stop && i->should_stop(i->context);
+        i->asks_at = clock_seconds() + ASK_SECONDS;
+    }
+    return i->has_stopped ? fail(e, ERR_ABANDONED, "the reading was interrupted") : 0;
+}
+
+static int check_stop_here(const struct stop *stop, struct error *e)
+{
+    char *job = (char *)stop - offsetof(struct job, stop);
+    return check_interrupter(&((struct awaited_batch *)job)->interrupter, e);
 }
 
 static int run_here(struct callers *callers, struct job *job, struct error *e)
@@ -70,7 +99,7 @@ static int run_here(struct callers *callers, struct job *job, struct error *e)
         runner = runner_new();
     if (!runner)
         return fail_no_memory(e);
-    job->stop.check = never_stop;
+    job->stop.check = check_stop_here;
     job->run(job, 0, runner);
     for (int i = 0; i < callers->spare_count && runner; i++)
         runner = atomic_exchange(&callers->spare[i], runner);
@@ -89,17 +118,31 @@ static void wake_caller(struct job *job, const struct error *failure)
     pthread_mutex_unlock(&awaited->lock);
 }
 
+/* False if the deadline came first. */
+static bool await_finish(struct awaited_batch *awaited, double deadline)
+{
+    pthread_mutex_lock(&awaited->lock);
+    while (!awaited->finished &&
+           thread_cond_wait_until(&awaited->changed, &awaited->lock, deadline))
+        continue;
+    const bool finished = awaited->finished;
+    pthread_mutex_unlock(&awaited->lock);
+    return finished;
+}
+
 static int run_on_workers(struct queue *queue, struct awaited_batch *awaited, struct error *e)
 {
     awaited->batch.job.finish = wake_caller;
     awaited->batch.job.patient = true;
     pthread_mutex_init(&awaited->lock, NULL);
-    pthread_cond_init(&awaited->changed, NULL);
+    thread_cond_init(&awaited->changed);
     int status = queue_submit(queue, &awaited->batch.job, e);
-    pthread_mutex_lock(&awaited->lock);
-    while (status == 0 && !awaited->finished)
-        pthread_cond_wait(&awaited->changed, &awaited->lock);
-    pthread_mutex_unlock(&awaited->lock);
+    const bool was_taken = status == 0;
+    while (was_taken && !await_finish(awaited, clock_seconds() + ASK_SECONDS)) {
+        status = check_interrupter(&awaited->interrupter, e);
+        if (status < 0)
+            queue_abandon(queue, &awaited->batch.job);
+    }
     pthread_cond_destroy(&awaited->changed);
     pthread_mutex_destroy(&awaited->lock);
     return status;
@@ -108,7 +151,9 @@ static int run_on_workers(struct queue *queue, struct awaited_batch *awaited, st
 int callers_read(struct callers *callers, struct batch_item *item, const struct ocr_limits *limits,
                  struct error *e)
 {
-    struct awaited_batch awaited = {.batch.lines_by_item = true};
+    struct awaited_batch awaited = {.batch.lines_by_item = true,
+                                    .interrupter = threads_interrupter};
+    awaited.interrupter.asks_at = clock_seconds() + ASK_SECONDS;
     struct batch *batch = &awaited.batch;
     if (batch_start(batch, 1, limits, e) < 0) {
         image_free(&item->picture);

@@ -10,11 +10,11 @@ libbase_a_SOURCES += \
 	src/sys/process.h \
 	src/sys/thread.h
 
-# What only the program needs, and the library goes without.
-PROGRAM_SYS_SOURCES = \
+# What only the program needs, and only its servers; the library goes without.
+PROGRAM_SYS_SOURCES = src/sys/program.h
+SERVER_SYS_SOURCES = \
 	src/sys/interrupts.h \
 	src/sys/poller.h \
-	src/sys/program.h \
 	src/sys/sockets.h \
 	src/sys/standard_error.h
 
@@ -31,10 +31,10 @@ libbase_a_SOURCES += \
 	src/sys/windows/process.c \
 	src/sys/windows/thread.c \
 	src/sys/windows/wide.c src/sys/windows/wide.h
-PROGRAM_SYS_SOURCES += \
+PROGRAM_SYS_SOURCES += src/sys/windows/program.c
+SERVER_SYS_SOURCES += \
 	src/sys/windows/interrupts.c \
 	src/sys/windows/poller.c \
-	src/sys/windows/program.c \
 	src/sys/windows/sockets.c \
 	src/sys/windows/standard_error.c
 else
@@ -46,10 +46,10 @@ libbase_a_SOURCES += \
 	src/sys/linux/pages.c \
 	src/sys/linux/process.c \
 	src/sys/linux/thread.c
-PROGRAM_SYS_SOURCES += \
+PROGRAM_SYS_SOURCES += src/sys/linux/program.c
+SERVER_SYS_SOURCES += \
 	src/sys/linux/interrupts.c \
 	src/sys/linux/poller.c \
-	src/sys/linux/program.c \
 	src/sys/linux/sockets.c \
 	src/sys/linux/standard_error.c
 endif

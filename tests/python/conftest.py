@@ -5,6 +5,9 @@ pip install . pytest numpy pillow && pytest tests/python
 To compare answers with a daemon's, TEST_DAEMON_URL names one, or CNOCRD the program to start.
 """
 
+import importlib
+import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +23,16 @@ SAMPLES = ROOT / "samples"
 def sample(name, mode="RGB"):
     with Image.open(SAMPLES / name) as image:
         return np.array(image.convert(mode))
+
+
+def need(module, *programs):
+    """A peer's module. Without it the test is skipped, unless TEST_PEERS says that it is there."""
+    if os.environ.get("TEST_PEERS"):
+        return importlib.import_module(module)
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+    return pytest.importorskip(module)
 
 
 def refusal(call, *arguments, **options):

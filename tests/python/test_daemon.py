@@ -56,7 +56,8 @@ def ask(url, path, body=None, **options):
 def fields_of(value):
     """As JSON has them, without those that it leaves out."""
     if isinstance(value, dict):
-        return {k: fields_of(v) for k, v in value.items() if v not in (None, []) and k != "json"}
+        given = {k: v for k, v in value.items() if v not in (None, []) and v is not False}
+        return {k: fields_of(v) for k, v in given.items() if k not in ("json", "formatted")}
     if dataclasses.is_dataclass(value):
         return fields_of(vars(value))
     return [fields_of(item) for item in value] if isinstance(value, (list, tuple)) else value
@@ -75,6 +76,7 @@ def assert_same(reply, expected):
         {"choices": ["研究開始", "研究"], "preview": True},
         {"choices": ["研究開始"], "layout": "screen"},
         {"alphabet": "0-9", "compat": True},
+        {"layout": "table"},
     ],
     ids="-".join,
 )
@@ -82,6 +84,13 @@ def test_options(reader, url, options):
     path = SAMPLES / "jp.png"
     expected = ask(url, "/ocr", path.read_bytes(), model="jp", **options)
     assert_same(reader.read(path, model="jp", **options), expected)
+
+
+@pytest.mark.parametrize("name", ["text", "layout", "tsv", "hocr"])
+def test_formats(reader, url, name):
+    path = SAMPLES / "screen.png"
+    with DIRECT.open(f"{url}/ocr?format={name}", path.read_bytes(), timeout=120) as answer:
+        assert reader.read(path, format=name).formatted == answer.read().decode()
 
 
 def test_models(reader, url):

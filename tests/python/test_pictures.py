@@ -9,7 +9,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from conftest import ROOT, SAMPLES, refusal, sample
+from conftest import ROOT, SAMPLES, need, refusal, sample
 from PIL import Image
 
 # Tinted, so that with letter="none" the order of the channels matters.
@@ -49,6 +49,24 @@ def test_a_file_as_opencv_encodes_it(read, shape):
     data = (SAMPLES / "digits.png").read_bytes()
     assert read(np.frombuffer(data, np.uint8).reshape(shape)) == read(data)
     assert "cut off" in refusal(read, np.frombuffer(data[:99], np.uint8).reshape(shape))
+
+
+def test_file_objects(read):
+    path = SAMPLES / "digits.png"
+    just_written = io.BytesIO()
+    just_written.write(path.read_bytes())
+    with open(path, "rb") as file, open(path) as text:
+        assert read(file) == read(just_written) == read(path)
+        assert "'rb'" in refusal(read, text)
+    assert "closed file" in refusal(read, file)
+
+
+def test_a_screenshot_of_mss_is_bgra(read):
+    raw = bytearray(np.dstack([RGB[:, :, ::-1], 0 * GREY]).tobytes())
+    shot = need("mss.screenshot").ScreenShot.from_size(raw, *GREY.shape[::-1])
+    assert (
+        read(shot, letter="none") == read(shot, bgr=True, letter="none") == read(RGB, letter="none")
+    )
 
 
 def test_masks_of_zeros_and_ones(read):
@@ -185,7 +203,7 @@ def test_bgr_is_only_for_arrays(read):
 
 
 def test_it_needs_neither_numpy_nor_pillow():
-    code = """import sys, cnocrd, cnocrd.alas
+    code = """import sys, cnocrd, cnocrd.alas, cnocrd.pytesseract
 assert cnocrd.Reader().read(sys.argv[1], model="azur_lane").text == "47113"
 assert not {"numpy", "PIL"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code, str(SAMPLES / "digits.png")], check=True)

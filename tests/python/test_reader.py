@@ -98,6 +98,8 @@ def test_settings(tmp_path):
     assert {"mine", "en", "detector"} <= {model.name for model in reader.models}
     assert reader.read(DIGITS).model == "mine"
     assert "(max_pixels)" in refusal(reader.read, screen_with(DIGITS))
+    assert cnocrd.Reader(cache_size=0).read(DIGITS) == cnocrd.Reader(cache_size="1M").read(DIGITS)
+    assert "bad_option: option 'cache_size'" in refusal(cnocrd.Reader, cache_size="much")
     assert "bad_config: " in refusal(cnocrd.Reader, [tmp_path / "absent"])
     assert "bad_option: option 'threads'" in refusal(cnocrd.Reader, threads=-1)
 
