@@ -117,18 +117,19 @@ libcore_a_SOURCES = \
 	src/render/reply.c src/render/reply.h \
 	src/render/spacing.c src/render/spacing.h \
 	src/render/tesseract.c src/render/tesseract.h \
+	src/text/align.c src/text/align.h \
 	src/text/charset.c src/text/charset.h \
 	src/text/choices.c src/text/choices.h \
 	src/text/ctc.c src/text/ctc.h \
 	src/text/decoder.c src/text/decoder.h \
 	src/text/direction.c src/text/direction.h \
-	src/text/evidence.c src/text/evidence.h \
 	src/text/find.c src/text/find.h \
 	src/text/pattern.c src/text/pattern.h \
 	src/text/result.h \
+	src/text/search.c src/text/search.h \
+	src/text/symbol.c src/text/symbol.h \
+	src/text/twins.c src/text/twins.h \
 	src/text/words.c src/text/words.h \
-	src/text/track.c src/text/track.h \
-	src/text/viterbi.c src/text/viterbi.h \
 	src/base/option_types.c \
 	src/base/options.c src/base/options.h
 
@@ -256,6 +257,7 @@ check_PROGRAMS += \
 	tests/unit/options \
 	tests/unit/queue \
 	tests/unit/settings \
+	tests/unit/twins \
 	tests/unit/zerorpc
 # It reads a picture, and so proves that the core links without the daemon.
 tests_unit_batch_LDADD = $(CORE_LIBS) $(CMOCKA_LIBS)

@@ -62,6 +62,7 @@ struct read_command {
     const struct read_flags *flags;
     char **paths;
     bool show_progress;
+    size_t common_warnings; /* the last of each result's, which were printed beforehand */
 
     pthread_mutex_t lock; /* for `done` and all below, and for the output */
     struct input_file *files;
@@ -182,6 +183,11 @@ static void print_item(struct read_command *r, struct batch_item *item, const ch
                 out.failed ? "out of memory" : printable(item->failure.text).text);
     else if (r->flags->must_find)
         report_misses(r, &item->result, path);
+    for (size_t i = 0; i + r->common_warnings < item->result.warnings.count; i++) {
+        hide_progress(r);
+        fprintf(stderr, "cnocrd: %s: warning: %s\n", printable(path).text,
+                item->result.warnings.items[i]);
+    }
     r->failures += failed;
     buffer_free(&out);
     ocr_result_free(&item->result);
@@ -272,13 +278,14 @@ static int load_detector(const struct ocr_options *options, const struct text_li
 }
 
 /* Once, as all the files have the same options. */
-static int print_warnings(const struct ocr_options *options, struct error *e)
+static int print_warnings(struct read_command *r, struct error *e)
 {
     struct text_list warnings = {0};
     struct pool pool = {0};
-    int status = ocr_warnings(options, &warnings, &pool, e);
+    int status = ocr_warnings(r->request.options, r->request.model, &warnings, &pool, e);
     for (size_t i = 0; i < warnings.count; i++)
         fprintf(stderr, "cnocrd: warning: %s\n", warnings.items[i]);
+    r->common_warnings = warnings.count;
     pool_free(&pool);
     return status;
 }
@@ -293,7 +300,7 @@ static int read_files(struct read_command *r, int count, const struct text_list 
         return fail(e, ERR_BAD_OPTION, "--draw writes one picture, but there are %d files", count);
     if (r->flags->must_find && r->request.options->find.count == 0)
         return fail(e, ERR_BAD_OPTION, "--must-find needs a text to --find");
-    if (check_stdin(r->paths, count, e) < 0 || print_warnings(r->request.options, e) < 0)
+    if (check_stdin(r->paths, count, e) < 0)
         return -1;
     struct model *model =
         catalog_load_one(name && *name ? name : OCR_DEFAULT_MODEL, folders, network, e);
@@ -303,6 +310,8 @@ static int read_files(struct read_command *r, int count, const struct text_list 
     int status = load_detector(r->request.options, folders, network, &detector, e);
     r->request.model = model;
     r->request.detector = detector;
+    if (status == 0)
+        status = print_warnings(r, e);
     if (status == 0)
         status = ocr_check(&r->request, e) < 0 ? -1 : run_batch(r, count, e);
     model_release(detector);

@@ -115,15 +115,23 @@ static int index_labels(struct labels *labels, struct error *e)
 {
     qsort_r(labels->by_code, labels->coded_count, sizeof(int), compare_codes, labels->code);
     struct buffer pairs = {0};
+    struct lookalike_filter filter;
+    lookalike_filter_fill(&filter);
     for (int label = 1; label < labels->classes; label++) {
-        uint32_t twins[LOOKALIKES_MAX];
-        size_t count = labels->code[label] ? lookalikes_of(labels->code[label], twins) : 0;
+        const uint32_t code = labels->code[label];
+        uint32_t others[LOOKALIKES_MAX];
+        const size_t count = lookalike_filter_has(&filter, code) ? lookalikes_of(code, others) : 0;
+        const uint32_t form = count ? twin_form(code) : code;
+        int *shape = &labels->shape[label];
+        *shape = label;
         for (size_t i = 0; i < count; i++) {
             int found;
-            const int *twin = labels_between(labels, twins[i], twins[i], &found);
+            const int *other = labels_between(labels, others[i], others[i], &found);
             if (found)
-                buffer_append(&pairs, &(struct label_pair){label, *twin},
+                buffer_append(&pairs, &(struct label_pair){label, *other},
                               sizeof(struct label_pair));
+            if (found && others[i] < labels->code[*shape] && twin_form(others[i]) == form)
+                *shape = *other;
         }
     }
     labels->lookalikes = pairs.failed ? NULL : pool_copy(&labels->pool, pairs.data, pairs.size);
@@ -139,7 +147,8 @@ static int make_room(struct labels *labels, size_t count, struct error *e)
     labels->text = pool_alloc(&labels->pool, count + 2, sizeof *labels->text);
     labels->code = pool_alloc(&labels->pool, count + 2, sizeof *labels->code);
     labels->by_code = pool_alloc(&labels->pool, count + 1, sizeof *labels->by_code);
-    if (!labels->text || !labels->code || !labels->by_code)
+    labels->shape = pool_alloc(&labels->pool, count + 2, sizeof *labels->shape);
+    if (!labels->text || !labels->code || !labels->shape || !labels->by_code)
         return fail_no_memory(e);
     labels->text[BLANK] = "";
     return 0;
@@ -274,4 +283,13 @@ const struct label_pair *labels_lookalikes(const struct labels *labels, int labe
            labels->lookalikes[low + *count].label == label)
         ++*count;
     return labels->lookalikes + low;
+}
+
+bool labels_look_alike(const struct labels *labels, int label, int other)
+{
+    int count;
+    const struct label_pair *pairs = labels_lookalikes(labels, label, &count);
+    while (count > 0 && labels->code[pairs[count - 1].other] != labels->code[other])
+        count--;
+    return count > 0;
 }

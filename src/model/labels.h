@@ -19,9 +19,10 @@ struct labels {
     int coded_count;
     int space; /* its class, or BLANK if there is none */
     struct label_pair {
-        int label, twin;
+        int label, other;
     } * lookalikes; /* in the order of `label` */
     int lookalike_count;
+    int *shape; /* by class: one class that stands for it and all its twins */
     struct pool pool;
 };
 
@@ -43,3 +44,4 @@ bool labels_have(const struct labels *labels, uint32_t code);
 /* The character's class, or else that of its closest look-alike, or else BLANK. */
 int labels_closest(const struct labels *labels, uint32_t code);
 const struct label_pair *labels_lookalikes(const struct labels *labels, int label, int *count);
+bool labels_look_alike(const struct labels *labels, int label, int other);

@@ -1,15 +1,18 @@
 #include "model/lookalike.h"
 
-#include <stdbool.h>
 #include <uchar.h>
 
 enum { FULL_WIDTH_SHIFT = 0xFEE0, IDEOGRAPHIC_SPACE = 0x3000 };
 
-/* Groups, each ended by a space. The relation is not transitive: D and Q both pass for 0, but not
- * for each other. Full-width forms need no entry. */
+#define TWIN U'≡'
+
+/* Groups, each ended by a space, in which ≡ joins twins: Latin, then Cyrillic, then Greek. The
+ * relation is not transitive: D and Q both pass for 0, but not for each other. Full-width forms
+ * need no entry. */
 static const char32_t groups[] =
-    U"0Oo〇○ОоΟο 0D 0Q 1Il|丨Ⅰ 1i 2Z 5Ss 8B "
-    U"CcСс KkКΚ PpРрΡ Uu VvⅤ Ww Xx×ХхΧⅩ Zz AАΑ BВΒ EЕΕ HНΗ MМΜ NΝ TТΤ YΥ aа eе yу "
+    U"0O≡О≡Οo≡о≡ο〇○ 0D 0Q 1I≡І≡Ιl|丨Ⅰ 1i≡і 2Z≡Ζ 3З 5S≡Ѕs≡ѕ 6б 8B≡В≡Β "
+    U"C≡Сc≡с K≡К≡Κk P≡Р≡Ρp≡р Uu VvⅤ Ww X≡Х≡Χx≡х×Ⅹ Z≡Ζz A≡А≡Α E≡Е≡Ε H≡Н≡Η J≡Ј M≡М≡Μ N≡Ν T≡Т≡Τ "
+    U"Y≡ΥУ a≡а e≡е j≡ј y≡у Ë≡Ё ë≡ё Ï≡Ї≡Ϊ ï≡ї ó≡ό Г≡Γ П≡Π Ф≡Φ к≡κ μ≡\u00B5 Ω≡\u2126 "
     U"-‐−–—―─ー一 ~〜 :∶ /ノ丿 ·・• .。 ,、 '‘’′` \"“”″ +十 =二ニ <〈く >〉 [【〔 ]】〕 "
     U"カ力ヵ エ工ェ ロ口□ タ夕 ト卜 ハ八 チ千 オ才ォ ミ三 ヒ匕 ム厶 イ亻ィ "
     U"へヘ べベ ぺペ りリ "
@@ -24,41 +27,66 @@ uint32_t narrow_form(uint32_t code)
                : code;
 }
 
-struct twins {
+static uint32_t wide_form(uint32_t ascii)
+{
+    return ascii == ' ' ? IDEOGRAPHIC_SPACE : ascii + FULL_WIDTH_SHIFT;
+}
+
+uint32_t twin_form(uint32_t code)
+{
+    code = narrow_form(code);
+    for (const char32_t *c = groups + 1; code > '~' && code != TWIN && *c; c++)
+        if (*c == code && c[-1] == TWIN)
+            return twin_form(c[-2]);
+    return code;
+}
+
+void lookalike_filter_fill(struct lookalike_filter *filter)
+{
+    *filter = (struct lookalike_filter){0};
+    for (uint32_t code = ' '; code <= '~'; code++) {
+        filter->bits[code / 8] |= 1 << code % 8;
+        filter->bits[wide_form(code) / 8] |= 1 << wide_form(code) % 8;
+    }
+    for (const char32_t *c = groups; *c; c++)
+        filter->bits[*c / 8] |= 1 << *c % 8;
+}
+
+struct lookalikes {
     uint32_t of, *codes;
     size_t count;
 };
 
-static void add(struct twins *twins, uint32_t code)
+static void add(struct lookalikes *found, uint32_t code)
 {
-    bool known = code == twins->of;
-    for (size_t i = 0; i < twins->count; i++)
-        known |= twins->codes[i] == code;
-    if (!known && twins->count < LOOKALIKES_MAX)
-        twins->codes[twins->count++] = code;
+    bool known = code == found->of || code == TWIN;
+    for (size_t i = 0; i < found->count; i++)
+        known |= found->codes[i] == code;
+    if (!known && found->count < LOOKALIKES_MAX)
+        found->codes[found->count++] = code;
 }
 
-static void add_both_widths(struct twins *twins, uint32_t code)
+static void add_both_widths(struct lookalikes *found, uint32_t code)
 {
-    add(twins, code);
+    add(found, code);
     if (code >= ' ' && code <= '~')
-        add(twins, code == ' ' ? IDEOGRAPHIC_SPACE : code + FULL_WIDTH_SHIFT);
+        add(found, wide_form(code));
 }
 
 size_t lookalikes_of(uint32_t code, uint32_t out[LOOKALIKES_MAX])
 {
-    struct twins twins = {.of = code, .codes = out};
+    struct lookalikes found = {.of = code, .codes = out};
     uint32_t narrow = narrow_form(code);
-    add_both_widths(&twins, narrow);
+    add_both_widths(&found, narrow);
     const char32_t *group = groups;
     for (const char32_t *c = groups; *c; c++) {
         if (*c == ' ')
             group = c + 1;
-        else if (*c == narrow)
+        else if (*c == narrow && narrow != TWIN)
             for (const char32_t *twin = group; *twin != ' '; twin++)
-                add_both_widths(&twins, *twin);
+                add_both_widths(&found, *twin);
     }
-    return twins.count;
+    return found.count;
 }
 
 /* Of Latin, Greek and Cyrillic. */
@@ -75,5 +103,6 @@ int lookalike_closeness(uint32_t code, uint32_t twin)
 {
     code = narrow_form(code);
     twin = narrow_form(twin);
-    return (code == twin) + (case_of(code) == case_of(twin));
+    return (code == twin) + 2 * (twin_form(code) == twin_form(twin)) +
+           (case_of(code) == case_of(twin));
 }

@@ -48,8 +48,10 @@ int subset_make(struct subset *subset, const struct labels *all, const struct la
     for (int i = 0; i < all->lookalike_count; i++) {
         struct class_fate *fate = &fates[all->lookalikes[i].label];
         const int closest = fate->share == 0 ? labels_closest(out, fate->code) : BLANK;
+        const bool is_twin = twin_form(out->code[closest]) == twin_form(fate->code);
         if (closest != BLANK)
-            *fate = (struct class_fate){closest, LOOKALIKE_WEIGHT, fate->code};
+            *fate =
+                (struct class_fate){closest, is_twin ? TWIN_WEIGHT : LOOKALIKE_WEIGHT, fate->code};
     }
     return 0;
 }

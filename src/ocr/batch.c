@@ -77,7 +77,8 @@ static int read_item(struct batch *batch, struct batch_item *item, struct runner
         return 0;
     int status = ocr_recognise(&request, &item->picture, runner, &item->result, e);
     if (status == 0)
-        status = ocr_warnings(item->options, &item->result.warnings, &item->result.pool, e);
+        status =
+            ocr_warnings(item->options, item->model, &item->result.warnings, &item->result.pool, e);
     item->result.times.image = seconds;
     count_lines(batch, index, item->result.lines_found);
     return status;

@@ -5,7 +5,7 @@
 #include "codec/decode.h"
 #include "ocr/transcript.h"
 #include "sys/clock.h"
-#include "text/choices.h"
+#include "text/symbol.h"
 
 int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options,
                const struct ocr_limits *limits, struct image *image, struct error *e)
@@ -47,9 +47,9 @@ static int check_limits(const struct ocr_options *options, const struct ocr_limi
     if (options->find.count > limits->max_find)
         return fail(e, ERR_TOO_LARGE, "there are %zu texts to find; the limit is %zu (max_find)",
                     options->find.count, limits->max_find);
-    if (evidence_check_texts(&options->find, "find", e) < 0)
+    if (symbols_check(&options->find, "find", e) < 0)
         return -1;
-    return choices_check(&options->choices, e);
+    return symbols_check(&options->choices, "choices", e);
 }
 
 static int make_decoder(const struct ocr_request *request, struct decoder *decoder,

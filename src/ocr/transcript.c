@@ -8,9 +8,11 @@
 #include "image/resize.h"
 #include "layout/cells.h"
 #include "layout/page_views.h"
+#include "ocr/warnings.h"
 #include "text/choices.h"
 #include "text/direction.h"
 #include "text/find.h"
+#include "text/twins.h"
 
 static int add_preview(struct ocr_result *result, const struct model *model,
                        const struct reading *reading, struct error *e)
@@ -89,6 +91,26 @@ static int make_line(const struct model *model, const struct reading *reading, s
                 line->chars);
     place_corners(&reading->crop, line);
     return 0;
+}
+
+/* What takes all the lines to tell. */
+static int settle_scripts(const struct ocr_request *request, struct readings *readings,
+                          struct ocr_result *result, struct error *e)
+{
+    if (request->options->compat)
+        return 0;
+    struct lettered *lines = calloc(readings->count + 1, sizeof *lines);
+    if (!lines)
+        return fail_no_memory(e);
+    size_t count = 0;
+    for (const struct reading *r = readings->items; r < readings->items + readings->count; r++)
+        if (r->count > 0)
+            lines[count++] = (struct lettered){r->lattice, r->chars, r->count};
+    twins_settle(request->model->labels, lines, count);
+    const int status =
+        ocr_warn_of_strangers(request->model, lines, count, &result->warnings, &result->pool, e);
+    free(lines);
+    return status;
 }
 
 /* Only a lone reading has no text, so a run's `source` is also the index of its reading. */
@@ -239,7 +261,8 @@ int transcript_make(const struct reader *reader, struct readings *readings,
     const struct backdrop backdrop = {&reader->scene.surface, reader->scene.area};
     struct pool *pool = &result->pool;
     struct page page;
-    if (make_page(reader, readings, pool, &page, e) < 0 ||
+    if (settle_scripts(request, readings, result, e) < 0 ||
+        make_page(reader, readings, pool, &page, e) < 0 ||
         (options->preview && add_previews(request->model, readings, &page, result, e) < 0))
         return -1;
     result->model = pool_strdup(pool, request->model->name);

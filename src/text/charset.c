@@ -6,18 +6,27 @@
 #include "base/utf8.h"
 #include "model/lookalike.h"
 
+static bool has_shape(const struct charset *set, int shape)
+{
+    return set->shapes[shape / 8] >> shape % 8 & 1;
+}
+
 int charset_make(struct charset *set, const struct labels *labels, const bool *allowed,
                  struct pool *pool, struct error *e)
 {
-    *set = (struct charset){labels, .bits = pool_alloc(pool, divide_up(labels->classes, 8), 1)};
-    if (!set->bits)
+    const size_t bytes = divide_up(labels->classes, 8);
+    *set =
+        (struct charset){labels, pool_alloc(pool, bytes, 1), .shapes = pool_alloc(pool, bytes, 1)};
+    if (!set->bits || !set->shapes)
         return fail_no_memory(e);
     for (int label = 1; label < labels->classes; label++) {
         if (!allowed[label] || labels->code[label] == UNKNOWN_CODE)
             continue;
+        const int shape = labels->shape[label];
+        if (!has_shape(set, shape) && set->count++ < 2)
+            set->first[set->count - 1] = shape;
         set->bits[label / 8] |= 1 << label % 8;
-        if (set->count++ < 2)
-            set->first[set->count - 1] = label;
+        set->shapes[shape / 8] |= 1 << shape % 8;
     }
     return 0;
 }
@@ -39,13 +48,14 @@ static struct guess with_loans(const struct charset *set, const struct lattice_f
                                int label)
 {
     struct guess guess = guess_of(frame, label);
+    guess.set = set;
     float most = guess.probability;
     int count;
     const struct label_pair *pairs = labels_lookalikes(set->labels, label, &count);
     for (int i = 0; i < count; i++) {
-        const float loan = charset_has(set, pairs[i].twin) ? 0 : frame_chance(frame, pairs[i].twin);
+        const float loan = has_shape(set, pairs[i].other) ? 0 : frame_chance(frame, pairs[i].other);
         guess.probability += LOOKALIKE_WEIGHT * loan;
-        guess.source = loan > most ? pairs[i].twin : guess.source;
+        guess.source = loan > most ? pairs[i].other : guess.source;
         most = fmaxf(most, loan);
     }
     return guess;
@@ -55,16 +65,16 @@ void charset_best(const struct charset *set, const struct lattice_frame *frame,
                   struct guess best[2])
 {
     for (int k = 0; k < 2; k++)
-        best[k] = (struct guess){set->first[k], set->first[k] ? 0 : -1, set->first[k]};
+        best[k] = (struct guess){set->first[k], set->first[k] ? 0 : -1, set->first[k], set};
     for (int i = 0; i < frame->count; i++) {
         const int label = frame_chances(frame)[i].label;
         int count = 0;
         const struct label_pair *pairs = labels_lookalikes(set->labels, label, &count);
-        if (charset_has(set, label))
+        if (has_shape(set, label))
             offer(best, with_loans(set, frame, label));
-        for (int k = 0; k < count && !charset_has(set, label); k++)
-            if (charset_has(set, pairs[k].twin))
-                offer(best, with_loans(set, frame, pairs[k].twin));
+        for (int k = 0; k < count && !has_shape(set, label); k++)
+            if (has_shape(set, pairs[k].other))
+                offer(best, with_loans(set, frame, pairs[k].other));
     }
 }
 

@@ -5,9 +5,9 @@
 
 struct charset {
     const struct labels *labels;
-    uint8_t *bits; /* by class */
-    int count;
-    int first[2]; /* members, for a frame that lists none; BLANK if there are too few */
+    uint8_t *bits, *shapes; /* by class: the members, and the classes of their shapes */
+    int count;              /* of shapes */
+    int first[2];           /* shapes, for a frame that lists none; BLANK if there are too few */
 };
 
 struct guess {
@@ -16,11 +16,12 @@ struct guess {
     /* The class that most of the probability comes from. Neighbouring frames with one source show
      * one character, whatever their labels: two frames of 8 do not spell 8B. */
     int source;
+    const struct charset *set; /* that it had to be of; NULL for any */
 };
 
 static inline struct guess guess_of(const struct lattice_frame *frame, int label)
 {
-    return (struct guess){label, frame_chance(frame, label), label};
+    return (struct guess){label, frame_chance(frame, label), .source = label};
 }
 
 static inline bool charset_has(const struct charset *set, int label)
@@ -31,7 +32,7 @@ static inline bool charset_has(const struct charset *set, int label)
 /* `allowed` has an entry for each class. */
 int charset_make(struct charset *set, const struct labels *labels, const bool *allowed,
                  struct pool *pool, struct error *e);
-/* The two most probable members in one frame. */
+/* The two most probable shapes in a frame whose twins are pooled. */
 void charset_best(const struct charset *set, const struct lattice_frame *frame,
                   struct guess best[2]);
 

@@ -6,12 +6,15 @@
 
 #include "base/utf8.h"
 #include "model/lookalike.h"
+#include "text/align.h"
+#include "text/symbol.h"
 
 enum {
     MAX_CANDIDATES = 5,
-    MAX_WORK = 1 << 26,                  /* steps: some tenths of a second */
-    SPELLING_WORK = 4,                   /* for each character of a choice */
-    MAX_READ = 2 * EVIDENCE_MAX_SYMBOLS, /* a longer text is near no choice */
+    MAX_WORK = 1 << 24,         /* steps: some tenths of a second */
+    SPELLING_WORK = 2,          /* for each character of a choice */
+    MAX_READ = 2 * SYMBOLS_MAX, /* a longer text is near no choice */
+    MAX_FRAMES = 16384,         /* and so is one of more frames */
 };
 
 /* Costs, in nats. The winner must lead by odds of 20 to 1, and by more the worse it fits itself. */
@@ -22,6 +25,14 @@ enum {
 #define MISFIT_MOST 11.0F /* less than it costs to go against a frame that is sure */
 /* A choice that costs more is neither a winner nor a rival. */
 #define HOPELESS (2 * MISFIT_MOST + LEAD)
+/* For a character that the model lacks, by how sure the network was of something else. */
+#define UNKNOWN_LEAST_COST 0.5F
+#define UNKNOWN_MOST_COST 3.5F
+
+struct weight {
+    float cost;
+    float excused; /* the part of it that is only for characters that the model lacks */
+};
 
 struct choice {
     const char *text;
@@ -37,14 +48,15 @@ struct text {
 
 struct matcher {
     const struct labels *labels;
-    struct evidence *evidence;
     struct text read;
+    struct frame_odds *frames;
+    int frame_count;
+    struct aligner aligner;
+    /* What the aligner is at. */
+    struct text text;
+    enum strictness strictness;
+    const struct frame_odds *at;
 };
-
-int choices_check(const struct text_list *choices, struct error *e)
-{
-    return evidence_check_texts(choices, "choices", e);
-}
 
 /* White space is left out, but for the spaces of a strict text. */
 static void spell(const struct labels *labels, const char *string, enum strictness strictness,
@@ -60,12 +72,47 @@ static void spell(const struct labels *labels, const char *string, enum strictne
     }
 }
 
+static float unknown_cost(const struct labels *labels, const struct frame_odds *odds)
+{
+    const bool is_empty = odds->seen == BLANK || odds->seen == labels->space;
+    const float cost = is_empty ? frame_cost(odds, odds->frame->unknown) + UNKNOWN_LEAST_COST
+                       : odds->seen < 0 ? 0
+                                        : frame_cost(odds, 1 - odds->best);
+    return fminf(fmaxf(cost, UNKNOWN_LEAST_COST), UNKNOWN_MOST_COST);
+}
+
+static void price_symbol(void *context, int place, struct align_prices *out)
+{
+    const struct matcher *m = context;
+    const struct symbol *symbol = &m->text.symbols[place];
+    const struct sighting seen = symbol_sight(m->labels, m->at, symbol, m->strictness);
+    struct align_reading *reading = out->readings;
+    *reading = (struct align_reading){(int)symbol->code, seen.source, seen.cost, .hold = seen.cost};
+    out->blank = m->at->blank_cost[m->strictness];
+    if (symbol->kind == SYMBOL_KNOWN)
+        return;
+    /* One that the model lacks pays once, and again for each further character that it swallows. */
+    const float cost = unknown_cost(m->labels, m->at);
+    const int now = m->at->seen, before = m->at > m->frames ? m->at[-1].seen : BLANK;
+    reading->hold = now != before && now != BLANK && now != m->labels->space ? 2 * cost : 0;
+    reading->enter = symbol->kind == SYMBOL_UNKNOWN ? cost : fminf(seen.cost, 2 * cost);
+    reading->excused = symbol->kind == SYMBOL_UNKNOWN ? cost : 0;
+}
+
+/* The best path that spells the text, which stays in the matcher. Its cost is INFINITY if what is
+ * not excused passes `limit`. */
 static struct weight weigh(struct matcher *m, const char *string, enum strictness strictness,
                            float limit)
 {
-    struct text text;
-    spell(m->labels, string, strictness, &text);
-    return evidence_weigh(m->evidence, text.symbols, text.length, strictness, limit);
+    spell(m->labels, string, strictness, &m->text);
+    m->strictness = strictness;
+    aligner_start(&m->aligner, NULL, m->text.length);
+    aligner_open(&m->aligner, 0, 0);
+    for (m->at = m->frames; m->at < m->frames + m->frame_count; m->at++)
+        if (!aligner_step(&m->aligner, m->at->blank_cost[strictness], limit, NULL))
+            break;
+    const struct align_path path = aligner_close(&m->aligner);
+    return (struct weight){path.cost, path.excused};
 }
 
 static uint32_t plain_form(uint32_t code)
@@ -94,18 +141,13 @@ static int edit_distance(const struct text *a, const struct text *b)
 
 static struct choice examine(struct matcher *m, const char *string)
 {
-    struct text text;
-    spell(m->labels, string, LENIENT, &text);
-    struct choice choice = {
-        .text = string,
-        .weight = evidence_weigh(m->evidence, text.symbols, text.length, LENIENT, HOPELESS),
-        .distance = edit_distance(&text, &m->read),
-        .length = text.length,
-    };
+    struct choice choice = {string, .weight = weigh(m, string, LENIENT, HOPELESS)};
+    choice.distance = edit_distance(&m->text, &m->read);
+    choice.length = m->text.length;
     /* The steps of an edit distance are cheaper. */
-    m->evidence->work += (size_t)text.length * (SPELLING_WORK + m->read.length / 4);
-    for (int i = 0; i < text.length; i++)
-        choice.unknown += text.symbols[i].kind == SYMBOL_UNKNOWN;
+    m->aligner.work += (size_t)choice.length * (SPELLING_WORK + m->read.length / 16);
+    for (int i = 0; i < choice.length; i++)
+        choice.unknown += m->text.symbols[i].kind == SYMBOL_UNKNOWN;
     /* It would fit any picture of its length. */
     if (2 * choice.unknown > choice.length || choice.length == 0)
         choice.weight = (struct weight){INFINITY, 0};
@@ -148,7 +190,7 @@ static bool settle_strictly(struct matcher *m, struct choice *tied, size_t count
 {
     size_t winner = 0;
     float best = INFINITY, second = INFINITY;
-    for (size_t i = 0; i < count && m->evidence->work <= MAX_WORK; i++) {
+    for (size_t i = 0; i < count && m->aligner.work <= MAX_WORK; i++) {
         float cost = weigh(m, tied[i].text, STRICT, HOPELESS).cost;
         second = fminf(second, fmaxf(cost, best));
         if (cost < best) {
@@ -156,7 +198,7 @@ static bool settle_strictly(struct matcher *m, struct choice *tied, size_t count
             winner = i;
         }
     }
-    if (!(best <= LEAD && second >= 2 * best + LEAD) || m->evidence->work > MAX_WORK)
+    if (!(best <= LEAD && second >= 2 * best + LEAD) || m->aligner.work > MAX_WORK)
         return false;
     struct choice first = tied[0];
     tied[0] = tied[winner];
@@ -225,46 +267,42 @@ static int list_candidates(struct matcher *m, struct choice *ranked, size_t coun
     return 0;
 }
 
-static int match(const struct text_list *choices, const struct labels *labels,
-                 struct evidence *evidence, struct ocr_result *result, struct error *e)
+static int match(struct matcher *m, const struct text_list *choices, struct choice *ranked,
+                 struct ocr_result *result, struct error *e)
 {
-    struct matcher m = {.labels = labels, .evidence = evidence};
-    spell(labels, result->text, LENIENT, &m.read);
-    result->match = OCR_UNMATCHED;
-    if (m.read.length == 0 || m.read.length == MAX_READ || evidence->overflowed)
-        return 0;
-
-    struct choice *ranked = calloc(choices->count, sizeof *ranked);
-    if (!ranked)
-        return fail_no_memory(e);
-    int status = 0;
-    for (size_t i = 0; i < choices->count && status == 0; i++) {
-        ranked[i] = examine(&m, choices->items[i]);
-        if (evidence->work > MAX_WORK)
-            status = fail(e, ERR_TOO_LARGE,
-                          "weighing these choices against so much text passes the limit of %d "
-                          "steps; send fewer, or read a smaller area",
-                          MAX_WORK);
+    for (size_t i = 0; i < choices->count; i++) {
+        ranked[i] = examine(m, choices->items[i]);
+        if (m->aligner.work > MAX_WORK)
+            return fail(e, ERR_TOO_LARGE,
+                        "weighing these choices against so much text passes the limit of %d "
+                        "steps; send fewer, or read a smaller area",
+                        MAX_WORK);
     }
-    if (status == 0) {
-        size_t count = rank(ranked, choices->count);
-        result->match = decide(&m, ranked, count);
-        status = list_candidates(&m, ranked, count, result, e);
-    }
-    free(ranked);
-    return status;
+    const size_t count = rank(ranked, choices->count);
+    result->match = decide(m, ranked, count);
+    return list_candidates(m, ranked, count, result, e);
 }
 
 static int match_lattice(const struct text_list *choices, const struct labels *labels,
                          const struct lattice *lattice, size_t *work, struct ocr_result *result,
                          struct error *e)
 {
-    struct evidence evidence = {.work = *work};
-    int status = evidence_add_line(&evidence, labels, lattice, e);
+    struct matcher m = {labels, .aligner = {price_symbol, &m, .work = *work}};
+    spell(labels, result->text, LENIENT, &m.read);
+    result->match = OCR_UNMATCHED;
+    if (m.read.length == 0 || m.read.length == MAX_READ || lattice->count > MAX_FRAMES)
+        return 0;
+    struct choice *ranked = calloc(choices->count, sizeof *ranked);
+    m.frames = calloc(lattice->count, sizeof *m.frames);
+    int status = ranked && m.frames ? aligner_reserve(&m.aligner, MAX_READ, e) : fail_no_memory(e);
+    for (; status == 0 && m.frame_count < lattice->count; m.frame_count++)
+        m.frames[m.frame_count] = frame_odds_of(labels, &lattice->frames[m.frame_count]);
     if (status == 0)
-        status = match(choices, labels, &evidence, result, e);
-    *work = evidence.work;
-    evidence_free(&evidence);
+        status = match(&m, choices, ranked, result, e);
+    *work = m.aligner.work;
+    aligner_free(&m.aligner);
+    free(m.frames);
+    free(ranked);
     return status;
 }
 

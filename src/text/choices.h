@@ -2,11 +2,9 @@
 #pragma once
 
 #include "base/text_list.h"
-#include "text/evidence.h"
+#include "model/lattice.h"
 #include "text/result.h"
 
-/* Refuses choices that are too long. */
-int choices_check(const struct text_list *choices, struct error *e);
 /* Takes a result with the text as read. Sets its match and candidates, and its text if matched. */
 int choices_match(const struct text_list *choices, const struct labels *labels,
                   const struct lattice *lattice, struct ocr_result *result, struct error *e);

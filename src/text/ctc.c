@@ -1,20 +1,21 @@
 #include "text/ctc.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-#include "model/lookalike.h"
-
+#define LEAST_PROBABILITY 1e-30F
+#define SPACE_AS_BLANK 0.99F /* just under all, so that a space that is allowed wins */
 #define MAJORITY 0.5F
-#define LEAST_SHARE 0.12F /* of a frame, for a character that is spread over several */
 #define SURE_GLYPH 0.9F
 /* A class that the network held less likely than this, against its best, is forced on it. */
 #define FORCING_ODDS 0.1F
 
-struct guess ctc_blank(const struct labels *labels, const struct lattice_frame *frame)
+/* The blank, where a space may be ruled out: a gap then counts as one. */
+static struct guess ctc_blank(const struct labels *labels, const struct lattice_frame *frame)
 {
     const float blank = frame->is_gap ? 0 : frame_chance(frame, BLANK);
-    return (struct guess){
-        BLANK, fmaxf(blank, LOOKALIKE_WEIGHT * frame_chance(frame, labels->space)), BLANK};
+    return (struct guess){BLANK, fmaxf(blank, SPACE_AS_BLANK * frame_chance(frame, labels->space)),
+                          .source = BLANK};
 }
 
 void ctc_path_free(const struct lattice *lattice, struct guess *path)
@@ -44,39 +45,64 @@ void ctc_path_within(const struct labels *labels, const struct lattice *lattice,
     }
 }
 
-/* The likeliest class of a frame besides the blank. */
-static int best_character(const struct lattice_frame *frame, const bool *allowed)
+_Static_assert(1 + PATTERN_MAX_NODES * ALIGN_STATES <= UINT16_MAX, "states are 16 bits");
+
+static float cost_of(struct guess guess)
 {
-    for (const struct chance *c = frame_chances(frame); c < frame_chances(frame) + frame->count;
-         c++)
-        if (c->label != BLANK && (!allowed || allowed[c->label]))
-            return c->label;
-    return BLANK;
+    return -logf(fmaxf(guess.probability, LEAST_PROBABILITY));
 }
 
-void ctc_path_gather(const struct lattice *lattice, const bool *allowed, struct guess *path)
+static void price_set(void *prices, int set, struct align_prices *out)
 {
-    for (int t = 0; t < lattice->count; t++) {
-        const struct lattice_frame *frame = &lattice->frames[t];
-        if (path[t].label != BLANK || frame_chance(frame, BLANK) > 1 - LEAST_SHARE)
-            continue;
-        const int label = best_character(frame, allowed);
-        float here = frame_chance(frame, label), nothing = frame_chance(frame, BLANK);
-        bool is_peak = label != BLANK && frame_chance(frame, label) >= LEAST_SHARE;
-        for (int side = t - 1; is_peak && side <= t + 1; side += 2) {
-            if (side < 0 || side == lattice->count)
-                continue;
-            const struct lattice_frame *other = &lattice->frames[side];
-            is_peak = path[side].label != label &&
-                      frame_chance(other, label) <= frame_chance(frame, label);
-            if (path[side].label == BLANK) {
-                here += frame_chance(other, label);
-                nothing -= 1 - frame_chance(other, BLANK);
-            }
+    *out = ((const struct align_prices *)prices)[set];
+}
+
+static void price_sets(const struct pattern *pattern, const struct lattice_frame *frame,
+                       float blank, struct align_prices *prices)
+{
+    for (int set = 0; set < pattern->set_count; set++) {
+        struct guess best[ALIGN_READINGS];
+        charset_best(&pattern->sets[set], frame, best);
+        for (int k = 0; k < ALIGN_READINGS; k++) {
+            const float cost = cost_of(best[k]);
+            prices[set].readings[k] =
+                (struct align_reading){best[k].label, best[k].source, cost, .hold = cost};
         }
-        if (is_peak && here > nothing)
-            path[t] = guess_of(frame, label);
+        prices[set].blank = blank;
     }
+}
+
+int ctc_path_matching(const struct labels *labels, const struct lattice *lattice,
+                      const struct pattern *pattern, struct guess *path, struct error *e)
+{
+    const size_t states = 1 + (size_t)pattern->node_count * ALIGN_STATES;
+    uint16_t *came_from = calloc(lattice->count + 1, states * sizeof *came_from);
+    struct aligner aligner = {
+        price_set, .context = calloc(pattern->set_count + 1, sizeof(struct align_prices))};
+    const int status = came_from && aligner.context
+                           ? aligner_reserve(&aligner, pattern->node_count, e)
+                           : fail_no_memory(e);
+    if (status == 0) {
+        aligner_start(&aligner, pattern->nodes, pattern->node_count);
+        aligner_open(&aligner, 0, 0);
+        for (int t = 0; t < lattice->count; t++) {
+            path[t] = ctc_blank(labels, &lattice->frames[t]);
+            price_sets(pattern, &lattice->frames[t], cost_of(path[t]), aligner.context);
+            aligner_step(&aligner, cost_of(path[t]), INFINITY, came_from + t * states);
+        }
+        for (int t = lattice->count - 1, state = aligner_close(&aligner).state; t >= 0 && state > 0;
+             t--) {
+            const int set = pattern->nodes[(state - 1) / ALIGN_STATES].value;
+            struct guess best[ALIGN_STATES] = {[ALIGN_READINGS] = path[t]};
+            charset_best(&pattern->sets[set], &lattice->frames[t], best);
+            path[t] = best[(state - 1) % ALIGN_STATES];
+            state = came_from[t * states + state];
+        }
+    }
+    aligner_free(&aligner);
+    free(aligner.context);
+    free(came_from);
+    return status;
 }
 
 /* Upstream zeroes the classes outside the alphabet, and takes the best if it is above one half.
@@ -147,16 +173,16 @@ int ctc_count_glyphs(const struct labels *labels, const struct lattice *lattice)
 int ctc_collapse(const struct lattice *lattice, const struct guess *path, struct ctc_char *chars)
 {
     int count = 0;
-    float gap = 1; /* the least agreement since the last character */
+    float gap = 1; /* the chance that nothing stands between the last character and here */
     for (int t = 0; t < lattice->count; t++) {
         if (path[t].label == BLANK) {
-            gap = fminf(gap, agreement(lattice, t, path[t].probability));
-            gap = fminf(gap, sureness_of_blank(lattice, path, t));
+            gap *= fminf(agreement(lattice, t, path[t].probability),
+                         sureness_of_blank(lattice, path, t));
             if (count > 0)
                 chars[count - 1].score = fminf(chars[count - 1].score, gap);
             continue;
         }
-        struct ctc_char c = {.label = path[t].label, .first = t};
+        struct ctc_char c = {.label = path[t].label, .first = t, .set = path[t].set};
         float peak = 0, least = gap;
         for (c.last = t; t < lattice->count && path[t].label == c.label; c.last = t++) {
             peak = fmaxf(peak, presence(lattice, path[t], t));

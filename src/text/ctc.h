@@ -2,18 +2,16 @@
  * blanks leaves the text. */
 #pragma once
 
-#include "text/charset.h"
-
-/* The blank, where a space may be ruled out: a gap then counts as one. */
-struct guess ctc_blank(const struct labels *labels, const struct lattice_frame *frame);
+#include "text/pattern.h"
 
 /* Each fills `path`, which has an entry for each frame. */
 void ctc_path_free(const struct lattice *lattice, struct guess *path);
 void ctc_path_within(const struct labels *labels, const struct lattice *lattice,
                      const struct charset *alphabet, struct guess *path);
-/* Adds to a path the characters that won no frame, since the network spread them over neighbouring
- * ones. `allowed` is by class, or NULL for all. */
-void ctc_path_gather(const struct lattice *lattice, const bool *allowed, struct guess *path);
+/* The most probable path whose text matches, or blanks if the frames are too few for any. Time and
+ * memory grow as frames times nodes. */
+int ctc_path_matching(const struct labels *labels, const struct lattice *lattice,
+                      const struct pattern *pattern, struct guess *path, struct error *e);
 /* Upstream's rule. `allowed` is by class, or NULL for all. */
 void ctc_path_compat(const struct lattice *lattice, const bool *allowed, struct guess *path);
 /* Whether the path goes against the network anywhere, even if only by a look-alike. */
@@ -26,8 +24,16 @@ struct ctc_char {
     int first, last; /* frames */
     /* The chance that it stands there. Where the path goes against the network, in this character
      * or in a gap beside it, the score is no more than the ratio of what it took to what it left;
-     * nor is it more than the chance that those gaps are empty. */
+     * nor is it more than the chance that such a gap is empty. */
     float score;
+    const struct charset *set; /* as in struct guess */
+};
+
+/* A line that has been decoded. */
+struct lettered {
+    const struct lattice *lattice;
+    struct ctc_char *chars;
+    int count;
 };
 
 /* `chars` has room for one a frame. Returns their count. */

@@ -4,16 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "text/viterbi.h"
+#include "text/twins.h"
 
 /* Distances are in columns of a line of this height. */
 enum { NOMINAL_HEIGHT = 32 };
 /* Between the centres of two characters: more than spaced-out square ones have. */
 enum { WIDE_GAP = 56 };
-/* And fewer than even the narrowest square ones have. */
-enum { SAME_SPOT = 11 };
 #define UNSURE 0.9F
-#define RIVAL_CLAIM 0.05F
 
 static int init_pattern(struct decoder *decoder, const char *text, struct pool *pool,
                         struct error *e)
@@ -58,17 +55,21 @@ int decoder_init(struct decoder *decoder, const struct model *model,
     return 0;
 }
 
-/* A margin is no part of the text, even if the network calls it a space. */
-static void blank_outer_spaces(const struct labels *labels, struct guess *path, int count)
+/* A margin is no part of the text, even if the network calls it a space. `step` is 1 or -1. */
+static void blank_margin(const struct labels *labels, const struct lattice *lattice, int step,
+                         struct guess *path)
 {
-    for (int t = 0; t < count && (path[t].label == BLANK || path[t].label == labels->space); t++)
-        path[t].label = BLANK;
-    while (count-- > 0 && (path[count].label == BLANK || path[count].label == labels->space))
-        path[count].label = BLANK;
+    for (int t = step > 0 ? 0 : lattice->count - 1; t >= 0 && t < lattice->count; t += step) {
+        const struct lattice_frame *frame = &lattice->frames[t];
+        if (path[t].label != BLANK && path[t].label != labels->space)
+            break;
+        path[t] = guess_of(frame, BLANK);
+        path[t].probability += labels->space ? frame_chance(frame, labels->space) : 0;
+    }
 }
 
 /* A line of nothing but characters that the model lacks must not pass for a blank. It gets the
- * nearest that the model has, with scores to match. */
+ * nearest that the model has, or else question marks, with scores to match. */
 static void guess_unknown_line(const struct decoder *decoder, const struct lattice *lattice,
                                struct guess *path)
 {
@@ -78,14 +79,17 @@ static void guess_unknown_line(const struct decoder *decoder, const struct latti
             return;
     for (int t = 0; t < lattice->count; t++) {
         const struct lattice_frame *frame = &lattice->frames[t];
-        int best = BLANK;
-        for (int label = 1; frame->unknown > UNSURE && label < labels->classes; label++)
-            if (label != labels->space && labels->code[label] != UNKNOWN_CODE &&
-                (!decoder->allowed || decoder->allowed[label]) &&
-                (best == BLANK || frame_chance(frame, label) > frame_chance(frame, best)))
-                best = label;
-        if (best != BLANK)
-            path[t] = guess_of(frame, best);
+        const struct charset *set = decoder->allowed ? &decoder->alphabet : NULL;
+        int label = set ? set->first[set->first[0] == labels->space] : labels_closest(labels, '?');
+        if (!set && !label)
+            label = labels->shape[labels->classes > 2 && labels->space == 1 ? 2 : 1];
+        for (int i = frame->count - 1; i >= 0; i--) {
+            const int seen = frame_chances(frame)[i].label;
+            if (seen != BLANK && seen != labels->space && (!set || charset_has(set, seen)))
+                label = seen;
+        }
+        if (frame->unknown > UNSURE)
+            path[t] = (struct guess){label, frame_chance(frame, label), label, set};
     }
 }
 
@@ -99,57 +103,6 @@ static int columns_between(const struct model *model, struct ctc_char a, struct 
 {
     return (int)((int64_t)(b.first + b.last - a.first - a.last) * model->stride * NOMINAL_HEIGHT *
                  100 / (2 * model->spec.height * model->spec.widen_percent));
-}
-
-/* Han and kana. */
-static bool is_square(const struct labels *labels, struct ctc_char c)
-{
-    return labels->code[c.label] >= 0x3041 && labels->code[c.label] <= 0x9FFF;
-}
-
-/* A digit too many shows in the score, while one too few might not. A space is no glyph. */
-static bool may_be_dropped(const struct labels *labels, struct ctc_char c)
-{
-    return c.label != labels->space && (labels->code[c.label] < '0' || labels->code[c.label] > '9');
-}
-
-static float peak_of(const struct lattice *lattice, int label, struct ctc_char at)
-{
-    return fmaxf(frame_chance(&lattice->frames[at.first], label),
-                 frame_chance(&lattice->frames[at.last], label));
-}
-
-static bool are_rivals(const struct model *model, const struct lattice *lattice, struct ctc_char a,
-                       struct ctc_char b)
-{
-    if (columns_between(model, a, b) >= SAME_SPOT || fminf(a.score, b.score) >= UNSURE)
-        return false;
-    if (is_square(model->labels, a) && is_square(model->labels, b))
-        return true;
-    /* Narrow ones may stand that close, so each must also have had a claim to the other's frame. */
-    return b.first == a.last + 1 && may_be_dropped(model->labels, a) &&
-           may_be_dropped(model->labels, b) &&
-           fminf(peak_of(lattice, a.label, b), peak_of(lattice, b.label, a)) > RIVAL_CLAIM;
-}
-
-/* A network that wavers between two look-alikes may give each a frame, and so read one glyph as
- * both. The likelier stays, and shows the doubt. */
-static int merge_rivals(const struct model *model, const struct lattice *lattice,
-                        struct ctc_char *chars, int count)
-{
-    int kept = MIN(count, 1);
-    for (int i = 1; i < count; i++) {
-        struct ctc_char *a = &chars[kept - 1], b = chars[i];
-        if (!are_rivals(model, lattice, *a, b)) {
-            chars[kept++] = b;
-            continue;
-        }
-        float best = fmaxf(a->score, b.score), rival = fminf(a->score, b.score);
-        a->score = a->label == b.label ? best : best * (1 - rival / 2);
-        a->label = b.score == best ? b.label : a->label;
-        a->last = b.last;
-    }
-    return kept;
 }
 
 /* A network sees no space in a wide gap, so that the numbers of a table's row would run together.
@@ -171,51 +124,57 @@ static int space_wide_gaps(const struct model *model, const struct lattice *latt
     return count;
 }
 
-static int decode(const struct decoder *decoder, const struct lattice *lattice, struct guess *path,
-                  struct ctc_char *chars, struct error *e)
+static int find_path(const struct decoder *decoder, const struct lattice *lattice,
+                     struct guess *path, struct error *e)
 {
-    const struct model *model = decoder->model;
-    switch (decoder->way) {
-    case DECODE_FREE:
-        ctc_path_free(lattice, path);
-        ctc_path_gather(lattice, NULL, path);
-        blank_outer_spaces(model->labels, path, lattice->count);
-        guess_unknown_line(decoder, lattice, path);
-        break;
-    case DECODE_ALPHABET:
-        ctc_path_within(model->labels, lattice, &decoder->alphabet, path);
-        ctc_path_gather(lattice, decoder->allowed, path);
-        blank_outer_spaces(model->labels, path, lattice->count);
-        guess_unknown_line(decoder, lattice, path);
-        break;
-    case DECODE_COMPAT:
+    const struct labels *labels = decoder->model->labels;
+    if (decoder->way == DECODE_PATTERN)
+        return ctc_path_matching(labels, lattice, &decoder->pattern, path, e);
+    if (decoder->way == DECODE_COMPAT) {
         ctc_path_compat(lattice, decoder->allowed, path);
-        break;
-    case DECODE_PATTERN:
-        if (viterbi_path(&decoder->pattern, model->labels, lattice, path, e) < 0)
-            return -1;
-        break;
+        return 0;
     }
-    int count = ctc_collapse(lattice, path, chars);
-    if (decoder->way == DECODE_FREE || decoder->way == DECODE_ALPHABET)
-        count = merge_rivals(model, lattice, chars, count);
-    return decoder_allows_space(decoder) ? space_wide_gaps(model, lattice, chars, count) : count;
+    if (decoder->way == DECODE_ALPHABET)
+        ctc_path_within(labels, lattice, &decoder->alphabet, path);
+    else
+        ctc_path_free(lattice, path);
+    blank_margin(labels, lattice, 1, path);
+    blank_margin(labels, lattice, -1, path);
+    guess_unknown_line(decoder, lattice, path);
+    return 0;
+}
+
+static void sum_up(struct decoded *out)
+{
+    out->score = out->count > 0;
+    for (int i = 0; i < out->count; i++) {
+        out->score = fminf(out->score, out->chars[i].score);
+        out->mean_score += out->chars[i].score / (float)out->count;
+    }
 }
 
 int decoder_run(const struct decoder *decoder, const struct lattice *lattice, struct decoded *out,
                 struct error *e)
 {
-    struct guess *path = malloc((lattice->count + 1) * sizeof *path);
+    const struct labels *labels = decoder->model->labels;
+    struct lattice *pooled = decoder->way == DECODE_COMPAT ? NULL : twins_pool(labels, lattice, e);
+    const struct lattice *shapes = decoder->way == DECODE_COMPAT ? lattice : pooled;
+    struct guess *path = calloc(lattice->count + 1, sizeof *path);
     *out = (struct decoded){.chars = malloc((lattice->count + 1) * sizeof *out->chars),
-                            .glyphs = ctc_count_glyphs(decoder->model->labels, lattice)};
-    const int count =
-        path && out->chars ? decode(decoder, lattice, path, out->chars, e) : fail_no_memory(e);
-    out->forced = count > 0 && decoder->way == DECODE_PATTERN && ctc_path_is_forced(lattice, path);
-    free(path);
-    out->score = count > 0;
-    for (; out->count < count; out->count++) {
-        out->score = fminf(out->score, out->chars[out->count].score);
-        out->mean_score += out->chars[out->count].score / (float)count;
+                            .glyphs = ctc_count_glyphs(labels, lattice)};
+    const int status =
+        shapes && path && out->chars ? find_path(decoder, shapes, path, e) : fail_no_memory(e);
+    if (status == 0) {
+        out->count = ctc_collapse(shapes, path, out->chars);
+        out->forced =
+            out->count > 0 && decoder->way == DECODE_PATTERN && ctc_path_is_forced(shapes, path);
+        if (pooled)
+            twins_pick(labels, (struct lettered){lattice, out->chars, out->count});
+        if (decoder_allows_space(decoder))
+            out->count = space_wide_gaps(decoder->model, lattice, out->chars, out->count);
+        sum_up(out);
     }
-    return MIN(count, 0);
+    free(path);
+    free(pooled);
+    return status;
 }

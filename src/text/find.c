@@ -7,11 +7,11 @@
 
 #include "base/utf8.h"
 #include "model/lookalike.h"
-#include "text/track.h"
+#include "text/search.h"
 #include "text/words.h"
 
 enum {
-    MAX_WORK = 1 << 27, /* steps: some tenths of a second */
+    MAX_WORK = 1 << 25, /* steps: some tenths of a second */
     MAX_FOUND = 1 << 16,
     END_REACH_PERCENT = 75, /* from a line's outermost character to its end, of its height */
     WIDEST_SPACE = 2,       /* between two runs that one text may span, in heights of a line */
@@ -26,17 +26,16 @@ enum {
 
 /* The lines' characters in one sequence, with a space after each line. */
 struct finder {
-    const struct labels *labels;
     struct ocr_result *result;
     uint32_t *codes;
     struct spot {
         const struct ocr_line *line;
         size_t index; /* in its `chars`; their count for the space after it */
+        /* A hyphen that parts a word at the end of a row, or a row's end that is no space. */
+        bool is_wrap;
     } * spots;
     bool *taken; /* by a better place of the query at hand */
-    int char_count;
-    struct evidence *evidence; /* by line */
-    struct track track;
+    struct search search;
     struct buffer hits, places, found, text;
     struct pool pool;
 };
@@ -54,108 +53,73 @@ static uint32_t first_code(const char *text)
     return code;
 }
 
-static float space_cost(const struct track_frame *frame)
+/* As if the line ran across. */
+static struct box along(const struct ocr_line *line, struct box box)
 {
-    return evidence_sighting(frame->evidence, frame->note, ' ').cost[STRICT];
+    return line->vertical ? (struct box){box.y1, box.x1, box.y2, box.x2} : box;
 }
 
-/* Marks where a text may end before frames[from..to), which lie between two characters, and where
- * one may begin after them. */
-static void mark_gap(struct track_frame *frames, int from, int to, uint32_t before, uint32_t after,
-                     bool breaks)
+static bool adjoins(const struct ocr_line *line, const struct ocr_line *next)
 {
-    float cost = breaks ? 0 : INFINITY; /* but the network may have half seen a space */
-    for (int t = from; t < to && cost > 0; t++)
-        cost = fminf(cost, space_cost(&frames[t]));
-
-    /* A character that the model lacks is missing from the text, but not from its word. */
-    int opens_until = to, closes_from = from;
-    for (int t = to - 1; is_word_code(after) && !is_unspaced_code(after) && t >= from; t--) {
-        if (space_cost(&frames[t]) == 0)
-            break;
-        opens_until = frames[t].note->is_stranger ? t : opens_until;
-    }
-    for (int t = from; is_word_code(before) && !is_unspaced_code(before) && t < to; t++) {
-        if (space_cost(&frames[t]) == 0)
-            break;
-        closes_from = frames[t].note->is_stranger ? t + 1 : closes_from;
-    }
-    for (int t = from; t <= opens_until; t++)
-        frames[t].opening = cost;
-    for (int t = MAX(closes_from - 1, 0); t < to; t++)
-        frames[t].closing = cost;
+    const struct box a = along(line, line->box), b = along(line, next->box);
+    return !line->slanted && !next->slanted && !next->after_rule &&
+           b.x1 - a.x2 <= WIDEST_SPACE * MIN(box_height(a), box_height(b));
 }
 
-static bool adjoins(const struct ocr_line *a, const struct ocr_line *b)
+static enum line_end end_of(const struct ocr_line *line, const struct ocr_line *next,
+                            const uint32_t *codes)
 {
-    int height = MIN(a->box.y2 - a->box.y1, b->box.y2 - b->box.y1);
-    return a->row == b->row && !a->slanted && !b->slanted &&
-           b->box.x1 - a->box.x2 <= WIDEST_SPACE * height;
+    if (!next || next->block != line->block)
+        return END_OF_TEXT;
+    if (next->row == line->row)
+        return adjoins(line, next) ? END_OF_RUN : END_OF_TEXT;
+    const size_t count = line->char_count;
+    const bool parts_word = count > 1 && codes[count - 1] == '-' &&
+                            is_spaced_letter(codes[count - 2]) &&
+                            is_spaced_letter(first_code(next->chars->text));
+    return parts_word ? END_IN_HYPHEN : END_OF_ROW;
 }
 
-static void add_line(struct finder *f, const struct ocr_line *line, const struct find_run *run,
-                     bool goes_on)
+static int add_line(struct finder *f, const struct ocr_line *line, const struct ocr_line *next,
+                    const struct find_run *run, struct error *e)
 {
-    int base = f->char_count, count = (int)line->char_count;
-    uint32_t *codes = f->codes + base;
+    const int count = (int)line->char_count;
+    uint32_t *codes = f->codes + f->search.char_count;
+    struct spot *spots = f->spots + f->search.char_count;
     for (int k = 0; k <= count; k++) {
         codes[k] = k < count ? first_code(line->chars[k].text) : ' ';
-        f->spots[base + k] = (struct spot){line, k};
+        spots[k] = (struct spot){line, .index = k};
     }
-    f->char_count += count + 1;
-
-    const struct evidence *evidence = &f->evidence[line - f->result->lines];
-    /* The evidence ends in a blank frame of its own. */
-    int frame_count = (int)evidence_frame_count(evidence), last = frame_count - 1;
-    if (frame_count == 0)
-        return;
-    struct track_frame *frames = f->track.frames + f->track.count;
-    f->track.count += frame_count;
-    for (int t = 0, begun = 0, ended = 0; t < frame_count; t++) {
-        begun += begun < count && run->chars[begun].first == t;
-        bool in_space = begun > ended && is_space_code(codes[ended]);
-        frames[t] = (struct track_frame){evidence,
-                                         evidence_note(evidence, t),
-                                         .opening = INFINITY,
-                                         .closing = INFINITY,
-                                         .parts = in_space ? PARTS_WORDS : PARTS_NOTHING,
-                                         .is_of_word = begun > ended && is_word_code(codes[ended]),
-                                         .is_digit = begun > ended && is_digit_code(codes[ended]),
-                                         .first_char = base + ended,
-                                         .end_char = base + begun};
-        ended += ended < count && run->chars[ended].last == t;
-    }
-    frames[last].parts = goes_on ? PARTS_RUNS : PARTS_ALL;
-    for (int k = 0; k <= count; k++)
-        mark_gap(frames, k > 0 ? run->chars[k - 1].last + 1 : 0,
-                 k < count ? run->chars[k].first : last, k > 0 ? codes[k - 1] : ' ', codes[k],
-                 words_break_at(codes, count, k));
+    const enum line_end end = end_of(line, next, codes);
+    if (end == END_IN_HYPHEN)
+        spots[count - 1].is_wrap = spots[count].is_wrap = true;
+    if (end == END_OF_ROW)
+        spots[count].is_wrap =
+            is_unspaced_code(codes[count - 1]) || is_unspaced_code(first_code(next->chars->text));
+    return search_add_line(&f->search, run->lattice, run->chars, codes, count, end, e);
 }
 
-static int finder_start(struct finder *f, const struct find_run *runs, struct error *e)
+static int finder_start(struct finder *f, const struct labels *labels, const struct find_run *runs,
+                        struct error *e)
 {
     const struct ocr_line *lines = f->result->lines;
     size_t line_count = f->result->line_count, chars = 0, frames = 0;
-    if (!(f->evidence = pool_alloc(&f->pool, line_count, sizeof *f->evidence)))
-        return fail_no_memory(e);
     for (size_t i = 0; i < line_count; i++) {
-        if (evidence_add_line(&f->evidence[i], f->labels, runs[i].lattice, e) < 0)
-            return -1;
         chars += lines[i].char_count + 1;
-        frames += evidence_frame_count(&f->evidence[i]);
-        if (f->evidence[i].overflowed || frames > MAX_WORK)
-            return fail(e, ERR_TOO_LARGE,
-                        "there is too much text to search with 'find'; read a smaller area");
+        frames += runs[i].lattice->count + 1;
     }
+    if (frames > MAX_WORK)
+        return fail(e, ERR_TOO_LARGE,
+                    "there is too much text to search with 'find'; read a smaller area");
     f->codes = pool_alloc(&f->pool, chars, sizeof *f->codes);
     f->spots = pool_alloc(&f->pool, chars, sizeof *f->spots);
     f->taken = pool_alloc(&f->pool, chars, sizeof *f->taken);
-    f->track.frames = pool_alloc(&f->pool, frames, sizeof *f->track.frames);
-    if (!f->codes || !f->spots || !f->taken || !f->track.frames)
+    if (!f->codes || !f->spots || !f->taken)
         return fail_no_memory(e);
-    for (size_t i = 0; i < line_count; i++)
-        add_line(f, &lines[i], &runs[i], i + 1 < line_count && adjoins(&lines[i], &lines[i + 1]));
-    return 0;
+    int status = search_init(&f->search, labels, e);
+    for (size_t i = 0; i < line_count && status == 0; i++)
+        status = add_line(f, &lines[i], i + 1 < line_count ? &lines[i + 1] : NULL, &runs[i], e);
+    return status;
 }
 
 /* NULL for the space after a line. */
@@ -169,7 +133,9 @@ static const char *text_of(struct finder *f, struct match_place place)
 {
     f->text.size = 0;
     for (int at = place.first; at < place.end; at++)
-        buffer_puts(&f->text, char_at(f, at) ? char_at(f, at)->text : " ");
+        buffer_puts(&f->text, char_at(f, at)         ? char_at(f, at)->text
+                              : f->spots[at].is_wrap ? ""
+                                                     : " ");
     return f->text.failed ? "" : f->text.data;
 }
 
@@ -180,22 +146,23 @@ static bool is_stroke_or_ring(uint32_t code)
 
 /* What a place keeps of its score for being spelt otherwise than the query. "15" is not "is",
  * though each of its digits could pass for that letter. */
-static float spelling_share(const struct finder *f, const struct track_query *query,
-                            struct match_place place)
+static float spelling_share(const struct finder *f, struct match_place place)
 {
+    const struct search_query *query = &f->search.query;
     int i = 0, same = 0, swapped = 0, plain = 0, length = 0;
     for (int at = place.first; at < place.end; at++) {
-        uint32_t read = narrow_form(f->codes[at]);
-        if (is_space_code(read))
+        uint32_t read = twin_form(f->codes[at]);
+        const bool wants_hyphen = i < query->length && query->symbols[i].code == '-';
+        if (is_space_code(read) || (f->spots[at].is_wrap && !wants_hyphen))
             continue;
         length++;
         i += i < query->length && query->symbols[i].code == ' ';
         if (i == query->length)
             return MENDED_SHARE;
-        uint32_t wanted = narrow_form(query->symbols[i++].code);
-        same += read == wanted || read == other_case(wanted);
+        uint32_t wanted = query->symbols[i++].code;
+        same += read == twin_form(wanted) || read == twin_form(other_case(wanted));
         swapped += is_digit_code(read) != is_digit_code(wanted);
-        plain += is_stroke_or_ring(read) && is_stroke_or_ring(wanted);
+        plain += is_stroke_or_ring(read) && is_stroke_or_ring(twin_form(wanted));
     }
     if (i == query->length && swapped == length && plain < length)
         return 0;
@@ -214,8 +181,7 @@ static void judge_cover(const struct finder *f, struct match_place *place)
             place->covers = COVERS_PART;
 }
 
-static void add_place(struct finder *f, const char *wanted, const struct track_query *query,
-                      struct track_hit hit)
+static void add_place(struct finder *f, const char *wanted, struct search_hit hit)
 {
     struct match_place place = {.first = hit.first_char, .end = hit.end_char, .score = 1};
     while (place.first < place.end && is_space_code(f->codes[place.first]))
@@ -227,29 +193,26 @@ static void add_place(struct finder *f, const char *wanted, const struct track_q
     for (int at = place.first; at < place.end; at++)
         if (!is_space_code(f->codes[at]))
             place.score = fminf(place.score, char_at(f, at)->score);
-    float share = strcmp(text_of(f, place), wanted) == 0 ? 1 : spelling_share(f, query, place);
+    float share = strcmp(text_of(f, place), wanted) == 0 ? 1 : spelling_share(f, place);
     place.score *= share * expf(-hit.cost);
     judge_cover(f, &place);
-    f->track.work += 4 * (size_t)f->spots[place.first].line->char_count;
+    f->search.aligner.work += f->spots[place.first].line->char_count;
     if (share > 0)
         buffer_append(&f->places, &place, sizeof place);
 }
 
 static void search(struct finder *f, const char *wanted, const char *spelling)
 {
-    struct track_query query;
-    if (!track_spell(f->labels, spelling, &query))
-        return;
     f->hits.size = 0;
-    track_search(&f->track, &query, &f->hits);
-    const struct track_hit *hits = (const struct track_hit *)f->hits.data;
-    for (size_t i = 0; i < f->hits.size / sizeof *hits && f->track.work <= MAX_WORK; i++) {
+    search_for(&f->search, spelling, &f->hits);
+    const struct search_hit *hits = (const struct search_hit *)f->hits.data;
+    for (size_t i = 0; i < f->hits.size / sizeof *hits && f->search.aligner.work <= MAX_WORK; i++) {
         /* Each frame of the gap after a place ends it anew. */
         bool is_repeat = i > 0 && hits[i].first_char == hits[i - 1].first_char &&
                          hits[i].end_char == hits[i - 1].end_char &&
                          hits[i].cost >= hits[i - 1].cost;
         if (!is_repeat)
-            add_place(f, wanted, &query, hits[i]);
+            add_place(f, wanted, hits[i]);
     }
 }
 
@@ -302,14 +265,17 @@ static void take_in(struct ocr_found *found, double x, double y)
 static void take_in_chars(struct ocr_found *found, const struct ocr_line *line, size_t first,
                           size_t last)
 {
-    if (!line->slanted) {
+    if (!line->slanted || line->vertical) {
         /* A line's own ends are exact, unless it has taken in an icon or a gauge. */
-        int x1 = line->chars[first].box.x1, x2 = line->chars[last].box.x2;
-        int near = (line->box.y2 - line->box.y1) * END_REACH_PERCENT / 100;
-        take_in(found, first == 0 && x1 - line->box.x1 <= near ? line->box.x1 : x1, line->box.y1);
-        take_in(found,
-                last + 1 == line->char_count && line->box.x2 - x2 <= near ? line->box.x2 : x2,
-                line->box.y2);
+        struct box box = along(line, line->box);
+        const int x1 = along(line, line->chars[first].box).x1;
+        const int x2 = along(line, line->chars[last].box).x2;
+        const int near = box_height(box) * END_REACH_PERCENT / 100;
+        box.x1 = first == 0 && x1 - box.x1 <= near ? box.x1 : x1;
+        box.x2 = last + 1 == line->char_count && box.x2 - x2 <= near ? box.x2 : x2;
+        box = along(line, box);
+        take_in(found, box.x1, box.y1);
+        take_in(found, box.x2, box.y2);
         return;
     }
     double from = share_along(line, first, false), to = share_along(line, last, true);
@@ -320,13 +286,15 @@ static void take_in_chars(struct ocr_found *found, const struct ocr_line *line, 
     }
 }
 
+/* Around the part in its first row. */
 static void set_box(const struct finder *f, struct match_place place, struct ocr_found *found)
 {
     struct spot first = f->spots[place.first], last = f->spots[place.end - 1];
     found->result = first.line - f->result->lines;
     found->x1 = found->y1 = INT_MAX;
     found->x2 = found->y2 = INT_MIN;
-    for (const struct ocr_line *line = first.line; line <= last.line; line++)
+    for (const struct ocr_line *line = first.line;
+         line <= last.line && line->row == first.line->row; line++)
         take_in_chars(found, line, line == first.line ? first.index : 0,
                       line == last.line ? last.index : line->char_count - 1);
 }
@@ -339,7 +307,7 @@ static int keep_places(struct finder *f, const char *wanted, double min_score, s
     if (count == 0)
         return 0;
     qsort(places, count, sizeof *places, compare_places);
-    memset(f->taken, 0, f->char_count * sizeof *f->taken);
+    memset(f->taken, 0, f->search.char_count * sizeof *f->taken);
     const char *query = pool_strdup(&f->result->pool, wanted);
     for (const struct match_place *p = places; p < places + count; p++) {
         if (p->score < min_score || memchr(f->taken + p->first, true, p->end - p->first))
@@ -361,7 +329,7 @@ static int find_one(struct finder *f, const char *wanted, double min_score, stru
     search(f, wanted, wanted);
     search_replaced(f, wanted, ELLIPSIS, "...");
     search_replaced(f, wanted, "...", ELLIPSIS);
-    if (f->track.work > MAX_WORK)
+    if (f->search.aligner.work > MAX_WORK)
         return fail(e, ERR_TOO_LARGE,
                     "searching so much text for these with 'find' passes the limit of %d steps; "
                     "send fewer, or read a smaller area",
@@ -376,7 +344,7 @@ static int find_one(struct finder *f, const char *wanted, double min_score, stru
 
 static bool repeats_earlier(struct finder *f, const struct text_list *queries, size_t index)
 {
-    f->track.work += index;
+    f->search.aligner.work += index;
     for (size_t i = 0; i < index; i++)
         if (strcmp(queries->items[i], queries->items[index]) == 0)
             return true;
@@ -389,8 +357,8 @@ int find_texts(const struct text_list *queries, const struct labels *labels,
 {
     if (queries->count == 0)
         return 0;
-    struct finder f = {.labels = labels, .result = result};
-    int status = finder_start(&f, runs, e);
+    struct finder f = {.result = result};
+    int status = finder_start(&f, labels, runs, e);
     for (size_t i = 0; i < queries->count && status == 0; i++)
         if (!repeats_earlier(&f, queries, i))
             status = find_one(&f, queries->items[i], min_score, e);
@@ -399,8 +367,7 @@ int find_texts(const struct text_list *queries, const struct labels *labels,
         result->found_count = f.found.size / sizeof *result->found;
         status = result->found ? 0 : fail_no_memory(e);
     }
-    for (size_t i = 0; f.evidence && i < result->line_count; i++)
-        evidence_free(&f.evidence[i]);
+    search_free(&f.search);
     buffer_free(&f.hits);
     buffer_free(&f.places);
     buffer_free(&f.found);

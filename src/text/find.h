@@ -2,7 +2,6 @@
 #pragma once
 
 #include "text/ctc.h"
-#include "text/evidence.h"
 #include "text/result.h"
 
 /* What was seen of one line. */
@@ -12,7 +11,7 @@ struct find_run {
 };
 
 /* Sets the result's `found`. `runs` has an entry for each of its lines, which are in reading order
- * and have their `row`. Places that score under `min_score` are left out. */
+ * and have their `row` and `block`. Places that score under `min_score` are left out. */
 int find_texts(const struct text_list *queries, const struct labels *labels,
                const struct find_run *runs, double min_score, struct ocr_result *result,
                struct error *e);

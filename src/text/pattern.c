@@ -20,7 +20,7 @@ struct parser {
     const bool *alphabet;
     bool *marks; /* by class: the set being read */
     struct buffer nodes, sets, sources;
-    int node_count, place_count, set_count, member_count, depth;
+    int node_count, place_count, set_count, depth;
     struct source first_empty_set;
     struct pool *pool;
     struct error *e;
@@ -39,14 +39,15 @@ static int fail_too_big(struct parser *p, int limit, const char *what)
     return fail(p->e, ERR_TOO_LARGE, "past the limit of %d %s", limit, what);
 }
 
-static struct pattern_node *node_at(const struct parser *p, int index)
+static struct align_node *node_at(const struct parser *p, int index)
 {
-    return (struct pattern_node *)p->nodes.data + index;
+    return (struct align_node *)p->nodes.data + index;
 }
 
-static int push(struct parser *p, struct pattern_node node)
+/* Moves are relative, so that the nodes after it can make way. */
+static int insert(struct parser *p, int index, struct align_node node)
 {
-    p->place_count += node.op == PATTERN_PLACE;
+    p->place_count += node.op == ALIGN_PLACE;
     if (p->place_count > PATTERN_MAX_PLACES)
         return fail_too_big(p, PATTERN_MAX_PLACES,
                             "states, with its repeats written out; use * or + for a long run");
@@ -54,31 +55,16 @@ static int push(struct parser *p, struct pattern_node node)
         return fail_too_big(p, PATTERN_MAX_NODES,
                             "states and operators, with its repeats written out");
     buffer_append(&p->nodes, &node, sizeof node);
-    p->node_count++;
-    return p->nodes.failed ? fail_no_memory(p->e) : 0;
+    if (p->nodes.failed)
+        return fail_no_memory(p->e);
+    memmove(node_at(p, index + 1), node_at(p, index), (p->node_count++ - index) * sizeof node);
+    *node_at(p, index) = node;
+    return 0;
 }
 
-static int push_empty(struct parser *p)
+static int push(struct parser *p, struct align_node node)
 {
-    return push(p, (struct pattern_node){PATTERN_EMPTY, 1, .nullable = true, .possible = true});
-}
-
-/* Applies an operator to the last subtree, or to the last two. */
-static int apply(struct parser *p, enum pattern_op op)
-{
-    struct pattern_node node = *node_at(p, p->node_count - 1);
-    if (op == PATTERN_SEQUENCE || op == PATTERN_EITHER) {
-        struct pattern_node first = *node_at(p, p->node_count - 1 - node.size);
-        bool both = op == PATTERN_SEQUENCE;
-        node.nullable = both ? first.nullable && node.nullable : first.nullable || node.nullable;
-        node.possible = both ? first.possible && node.possible : first.possible || node.possible;
-        node.size += first.size;
-    } else if (op == PATTERN_OPTIONAL) {
-        node.nullable = node.possible = true;
-    }
-    node.op = op;
-    node.size++;
-    return push(p, node);
+    return insert(p, p->node_count, node);
 }
 
 /* The index of the set that `marks` holds. Sets that were written alike are one. */
@@ -94,9 +80,8 @@ static int add_set(struct parser *p, struct source source)
     struct charset set;
     if (charset_make(&set, p->labels, p->marks, p->pool, p->e) < 0)
         return -1;
-    p->member_count += set.count;
-    if (p->member_count > PATTERN_MAX_MEMBERS || p->set_count == PATTERN_MAX_PLACES)
-        return fail_too_big(p, PATTERN_MAX_MEMBERS, "characters in all its different classes");
+    if (p->set_count == PATTERN_MAX_PLACES)
+        return fail_too_big(p, PATTERN_MAX_PLACES, "different classes");
     if (set.count == 0 && !p->first_empty_set.text)
         p->first_empty_set = source;
     buffer_append(&p->sets, &set, sizeof set);
@@ -215,10 +200,7 @@ static int parse_place(struct parser *p)
         mark(p, *start == '.' ? (struct range){1, LAST_CODE_POINT} : range);
     }
     int set = add_set(p, (struct source){start, (int)(p->at - start)});
-    if (set < 0)
-        return -1;
-    bool possible = ((const struct charset *)p->sets.data)[set].count > 0;
-    return push(p, (struct pattern_node){PATTERN_PLACE, 1, set, .possible = possible});
+    return set < 0 ? -1 : push(p, (struct align_node){ALIGN_PLACE, set});
 }
 
 static int parse_alternatives(struct parser *p);
@@ -275,24 +257,22 @@ static int parse_quantifier(struct parser *p, int *min, int *max)
     return *max != UNBOUNDED && *max < *min ? fail_at(p, start, "in {m,n}, m is above n") : 0;
 }
 
-/* Writes the last subtree out: x{2,4} is x x x? x?, and x{2,} is x x+. */
-static int repeat(struct parser *p, int min, int max)
+/* Writes out the nodes from `start` on: x{2,4} is x x x? x?, and x{2,} is x x+. */
+static int repeat(struct parser *p, int start, int min, int max)
 {
-    int size = node_at(p, p->node_count - 1)->size, start = p->node_count - size;
-    if (max == 0) {
-        while (p->node_count > start)
-            p->place_count -= node_at(p, --p->node_count)->op == PATTERN_PLACE;
-        p->nodes.size = start * sizeof(struct pattern_node);
-        return push_empty(p);
-    }
-    int copies = max == UNBOUNDED ? MAX(min, 1) : max;
-    for (int copy = 0; copy < copies; copy++) {
+    const int size = p->node_count - start, copies = max == UNBOUNDED ? MAX(min, 1) : max;
+    while (copies == 0 && p->node_count > start)
+        p->place_count -= node_at(p, --p->node_count)->op == ALIGN_PLACE;
+    p->nodes.size = p->node_count * sizeof(struct align_node);
+    for (int copy = 0; copy < copies && size > 0; copy++) {
+        const int first = copy ? p->node_count : start, original = start + (min == 0);
         for (int i = 0; copy > 0 && i < size; i++)
-            if (push(p, *node_at(p, start + i)) < 0)
+            if (push(p, *node_at(p, original + i)) < 0)
                 return -1;
-        if ((max == UNBOUNDED && copy == copies - 1 && apply(p, PATTERN_REPEAT) < 0) ||
-            (copy >= min && apply(p, PATTERN_OPTIONAL) < 0) ||
-            (copy > 0 && apply(p, PATTERN_SEQUENCE) < 0))
+        if ((max == UNBOUNDED && copy == copies - 1 &&
+             push(p, (struct align_node){ALIGN_FORK, -size}) < 0) ||
+            (copy >= min &&
+             insert(p, first, (struct align_node){ALIGN_FORK, p->node_count + 1 - first}) < 0))
             return -1;
     }
     return 0;
@@ -306,12 +286,13 @@ static int parse_term(struct parser *p)
                        "the character itself");
     if (*p->at == '^' || *p->at == '$')
         return fail_at(p, p->at, "^ and $ may stand only at the ends; \\^ and \\$ are characters");
+    const int start = p->node_count;
     if ((*p->at == '(' ? parse_group(p) : parse_place(p)) < 0)
         return -1;
     int min, max;
     if (!is_quantifier(*p->at))
         return 0;
-    return parse_quantifier(p, &min, &max) < 0 ? -1 : repeat(p, min, max);
+    return parse_quantifier(p, &min, &max) < 0 ? -1 : repeat(p, start, min, max);
 }
 
 static bool ends_sequence(char c)
@@ -321,27 +302,45 @@ static bool ends_sequence(char c)
 
 static int parse_sequence(struct parser *p)
 {
-    int terms = 0;
     p->at += p->depth == 0 && *p->at == '^';
     while (!ends_sequence(*p->at)) {
         if (p->depth == 0 && *p->at == '$' && ends_sequence(p->at[1]))
             p->at++;
-        else if (parse_term(p) < 0 || (terms++ > 0 && apply(p, PATTERN_SEQUENCE) < 0))
+        else if (parse_term(p) < 0)
             return -1;
     }
-    return terms == 0 ? push_empty(p) : 0;
+    return 0;
 }
 
 static int parse_alternatives(struct parser *p)
 {
+    const int start = p->node_count;
     if (parse_sequence(p) < 0)
         return -1;
     while (*p->at == '|') {
         p->at++;
-        if (parse_sequence(p) < 0 || apply(p, PATTERN_EITHER) < 0)
+        const int jump = p->node_count + 1;
+        if (insert(p, start, (struct align_node){ALIGN_FORK, jump + 1 - start}) < 0 ||
+            push(p, (struct align_node){ALIGN_JUMP, 0}) < 0 || parse_sequence(p) < 0)
             return -1;
+        node_at(p, jump)->value = p->node_count - jump;
     }
     return 0;
+}
+
+/* Whether it matches some text of the model's characters. */
+static bool is_possible(const struct parser *p)
+{
+    bool reached[PATTERN_MAX_NODES + 1] = {true};
+    for (int i = 0; i < p->node_count; i++) {
+        const struct align_node node = *node_at(p, i);
+        if (node.op == ALIGN_PLACE)
+            reached[i + 1] |= reached[i] && ((struct charset *)p->sets.data)[node.value].count > 0;
+        else
+            reached[i + node.value] |= reached[i];
+        reached[i + 1] |= reached[i] && node.op == ALIGN_FORK;
+    }
+    return reached[p->node_count];
 }
 
 static int parse(struct parser *p, struct pattern *pattern)
@@ -351,7 +350,7 @@ static int parse(struct parser *p, struct pattern *pattern)
     if (*p->at)
         return fail_at(p, p->at, "this ) closes nothing; write \\) for the character");
     struct source lacking = p->first_empty_set;
-    if (!node_at(p, p->node_count - 1)->possible)
+    if (!is_possible(p))
         return fail(p->e, ERR_UNKNOWN_CHARACTER,
                     "nothing can match, as the model%s has no character for '%.*s'%s",
                     p->alphabet ? ", within the alphabet," : "", MIN(lacking.length, 80),
@@ -359,7 +358,6 @@ static int parse(struct parser *p, struct pattern *pattern)
     *pattern = (struct pattern){.nodes = pool_copy(p->pool, p->nodes.data, p->nodes.size),
                                 .sets = pool_copy(p->pool, p->sets.data, p->sets.size),
                                 .node_count = p->node_count,
-                                .place_count = p->place_count,
                                 .set_count = p->set_count};
     return pattern->nodes && pattern->sets ? 0 : fail_no_memory(p->e);
 }

@@ -30,10 +30,12 @@ static const struct code_range unspaced_letters[] = {
 static const struct {
     uint32_t first, last, distance;
 } capitals[] = {
-    {'A', 'Z', 32},     {0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},    {0x100, 0x12E, 1},
-    {0x132, 0x136, 1},  {0x139, 0x147, 1},  {0x14A, 0x176, 1},   {0x179, 0x17D, 1},
-    {0x218, 0x21A, 1},  {0x391, 0x3A1, 32}, {0x3A3, 0x3AB, 32},  {0x400, 0x40F, 80},
-    {0x410, 0x42F, 32}, {0x490, 0x4BE, 1},  {0x1EA0, 0x1EF8, 1},
+    {'A', 'Z', 32},      {0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},   {0x100, 0x12E, 1},
+    {0x132, 0x136, 1},   {0x139, 0x147, 1},  {0x14A, 0x176, 1},  {0x179, 0x17D, 1},
+    {0x1A0, 0x1A0, 1},   {0x1AF, 0x1AF, 1},  {0x218, 0x21A, 1},  {0x386, 0x386, 38},
+    {0x388, 0x38A, 37},  {0x38C, 0x38C, 64}, {0x38E, 0x38F, 63}, {0x391, 0x3A1, 32},
+    {0x3A3, 0x3AB, 32},  {0x400, 0x40F, 80}, {0x410, 0x42F, 32}, {0x490, 0x4BE, 1},
+    {0x1EA0, 0x1EF8, 1},
 };
 
 static bool is_within(uint32_t code, const struct code_range *ranges, size_t count)
@@ -60,7 +62,12 @@ bool is_unspaced_code(uint32_t code)
     return is_within(code, unspaced_letters, COUNT_OF(unspaced_letters));
 }
 
-static bool is_spaced_letter(uint32_t code)
+bool is_square_code(uint32_t code)
+{
+    return (code >= 0x3041 && code <= 0x9FFF) || (code >= 0xAC00 && code <= 0xD7A3);
+}
+
+bool is_spaced_letter(uint32_t code)
 {
     return is_within(narrow_form(code), spaced_letters, COUNT_OF(spaced_letters));
 }

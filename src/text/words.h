@@ -10,6 +10,10 @@ bool is_digit_code(uint32_t code);
 bool is_word_code(uint32_t code);
 /* Of a script that puts no spaces between its words, such as Han. */
 bool is_unspaced_code(uint32_t code);
+/* A letter of any other script. */
+bool is_spaced_letter(uint32_t code);
+/* Han, kana and Hangul, which each fill a square. */
+bool is_square_code(uint32_t code);
 /* For Latin, Greek and Cyrillic letters; any other character stays. */
 uint32_t other_case(uint32_t code);
 /* Whether a word may begin or end before codes[at]. "Don't", "1,200" and "01:30" are one each. */

@@ -3,6 +3,7 @@
 #include "text/choices.h"
 #include "text/decoder.h"
 #include "text/find.h"
+#include "text/symbol.h"
 #include "unit/scripted.h"
 
 enum { FRAMES = 12, LINES = 8 };
@@ -59,7 +60,7 @@ static void decode(struct scripted *s, struct text_list lines, struct pool *pool
     }
 
     struct ocr_result result = {.text = text};
-    if (choices_check(&lines, &e) == 0) {
+    if (symbols_check(&lines, "choices", &e) == 0) {
         must(choices_match(&lines, &s->labels, lattice, &result, &e) == 0);
         find(s, lines, lattice, chars, count);
     }

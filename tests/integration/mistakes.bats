@@ -40,6 +40,16 @@ warns() {
     [[ $stderr == "cnocrd: warning: '0-9' in"* && $stderr != *$'\n'* && $output != *warning* ]]
 }
 
+@test "a character that the model lacks is pointed out, with a model that has it" {
+    warns 'find=%E3%81%82' "no character 'あ' (U+3042), which is in 'find'"
+    warns 'find=%E3%81%82' "the model 'auto' has it"
+    warns 'choices=1&choices=%E0%B8%81' "'choices', so that choice may be there and not match; no bundled"
+    post '/ocr?model=azur_lane&find=%E7%A0%94' "$DIGITS"
+    contains "$BODY" "try the model 'auto'"
+    run -0 --separate-stderr "$CNOCRD" read -m en "$SAMPLES/jp.png"
+    [[ $stderr == *"jp.png: warning: the model 'en' has no character"*"'auto' has it" ]]
+}
+
 @test "options that are written rightly get no warning" {
     for query in 'pattern=[0-9]%2B/[0-9]%2B' 'pattern=%5Cd+%5Cd' 'pattern=\d%20\d' \
         'alphabet=123450-96789' 'alphabet=0123456789-ABC' 'alphabet=a+b'; do

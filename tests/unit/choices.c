@@ -11,6 +11,7 @@
 #include "ocr/review.h"
 #include "text/choices.h"
 #include "text/ctc.h"
+#include "text/symbol.h"
 #include "unit/scripted.h"
 
 #define CHARACTERS "0123456789ABCILNSVadefhilortx- 軍船隊カ力"
@@ -147,14 +148,14 @@ static void finds_one_among_ten_thousand(void **state)
 static void refuses_an_overlong_choice(void **state)
 {
     (void)state;
-    char text[EVIDENCE_MAX_SYMBOLS + 2] = {0};
+    char text[SYMBOLS_MAX + 2] = {0};
     const char *list[] = {text};
     struct error e;
-    memset(text, 'a', EVIDENCE_MAX_SYMBOLS);
-    assert_int_equal(choices_check(&(struct text_list){list, 1}, &e), 0);
+    memset(text, 'a', SYMBOLS_MAX);
+    assert_int_equal(symbols_check(&(struct text_list){list, 1}, "choices", &e), 0);
     assert_match("none: a", "a", text);
-    text[EVIDENCE_MAX_SYMBOLS] = 'a';
-    assert_int_equal(choices_check(&(struct text_list){list, 1}, &e), -1);
+    text[SYMBOLS_MAX] = 'a';
+    assert_int_equal(symbols_check(&(struct text_list){list, 1}, "choices", &e), -1);
     assert_int_equal(e.cause, ERR_TOO_LARGE);
 }
 

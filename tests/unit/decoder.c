@@ -73,41 +73,21 @@ static void merges_repeats_and_drops_blanks(void **state)
     assert_float_equal(DECODE("1(2=0.7,7=0.3)(2=0.8,7=0.2)3", 0).score, 0.8, 1e-6);
 }
 
-static void one_glyph_is_not_read_as_two_rivals(void **state)
-{
-    (void)state;
-    assert_reads("カド", "(力=0.6,カ=0.4)(カ=0.9,力=0.1)____ド", 0);
-    assert_reads("カ", "(カ=0.8,力=0.2)(力=0.6,カ=0.4)(カ=0.7,力=0.3)", 0);
-    assert_true(DECODE("(力=0.6,カ=0.4)(カ=0.9,力=0.1)", 0).score < 0.7);
-    assert_reads("力カ", "(力=0.6,カ=0.4)____(カ=0.9,力=0.1)", 0);
-    assert_reads("力カ", "力カ", 0);
-    assert_reads("17", "(1=0.6,7=0.4)(7=0.9,1=0.1)", 0);
-    assert_reads("/", "(I=0.6,/=0.4)(/=0.9,I=0.1)", 0);
-    assert_reads("力カ", "(力=0.6,カ=0.4)(カ=0.9,力=0.1)", .compat = true);
-}
-
 static void a_character_that_may_be_missing_lowers_the_score(void **state)
 {
     (void)state;
     assert_reads("12", "1_(_=0.6,/=0.4)_2", 0);
-    assert_float_equal(DECODE("1_(_=0.6,/=0.4)_2", 0).score, 0.6, 1e-6);
-    assert_float_equal(DECODE("1(1=0.6,_=0.4)1", 0).score, 0.6, 1e-6);
+    assert_float_equal(DECODE("1_(_=0.6,/=0.4)_2", 0).score, 0.6, 1e-3);
+    assert_float_equal(DECODE("1(1=0.6,_=0.4)1", 0).score, 0.6, 1e-3);
+    assert_float_equal(DECODE("1_(_=0.92,.=0.08)(_=0.92,.=0.08)_2", 0).score, 0.92 * 0.92, 1e-3);
+    assert_float_equal(DECODE("_(_=0.7,-=0.3)__2", 0).score, 0.7, 1e-3);
+    assert_float_equal(DECODE("2__(_=0.7,.=0.3)_", 0).score, 0.7, 1e-3);
+    assert_float_equal(DECODE("1_(_=0.7,?=0.3)_2", 0).score, 0.7, 1e-3);
+    assert_true(DECODE("_?_?_", 0).score < 0.01 && *DECODE("_?_?_", 0).text);
+    assert_float_equal(DECODE("(_=0.5, =0.5)_2_( =0.6,_=0.4)", 0).score, 1, 1e-3);
     /* A character's own edge is no such doubt. */
     assert_float_equal(DECODE("1(_=0.6,1=0.4)_2", 0).score, 1, 1e-3);
-    assert_float_equal(DECODE("_(1=0.7,_=0.3)(1=0.7,_=0.3)_", 0).score, 0.91, 1e-6);
-}
-
-static void a_character_spread_over_frames_is_not_lost(void **state)
-{
-    (void)state;
-    const char *spread = "1_(_=0.7,/=0.3)(_=0.6,/=0.4)_2";
-    assert_reads("1/2", spread, 0);
-    assert_true(DECODE(spread, 0).score < 0.7);
-    assert_reads("1/2", spread, .alphabet = "12/");
-    assert_reads("12", spread, .alphabet = "12");
-    assert_reads("12", spread, .compat = true);
-    assert_reads("12", "1_(_=0.8,/=0.2)(_=0.8,/=0.2)_2", 0);
-    assert_reads("1", "(_=0.6,1=0.4)1(_=0.6,1=0.4)(_=0.7,1=0.3)", 0);
+    assert_float_equal(DECODE("_(1=0.7,_=0.3)(1=0.7,_=0.3)_", 0).score, 0.91, 1e-3);
 }
 
 static void a_wide_gap_is_a_space(void **state)
@@ -257,7 +237,7 @@ static void bounds_the_states(void **state)
     char nested[200] = {0};
     memset(nested, '(', sizeof nested - 1);
     const char *patterns[] = {"1{1025}", "((1{99}){99}){99}", "1{99999999999999999999}",
-                              "((){999}){999}", nested};
+                              "((|){999}){999}", nested};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         assert_int_equal(DECODE("1", .pattern = patterns[i]).cause, ERR_TOO_LARGE);
     /* These take a backtracking matcher, or a deterministic automaton, exponential effort. */
@@ -321,7 +301,7 @@ static void finds_the_best_path_of_any_pattern(void **state)
     for (int round = 0; round < 1500; round++) {
         struct buffer pattern = {0};
         buffer_puts(&pattern, "^");
-        put_random_pattern(&pattern, 1);
+        put_random_pattern(&pattern, 1 + round % 2);
         buffer_puts(&pattern, "$");
         s->frames.count = 1 + (int)random_below(6);
         for (int i = 0; i < s->frames.count * 3; i++)
@@ -347,9 +327,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_repeats_and_drops_blanks),
-        cmocka_unit_test(one_glyph_is_not_read_as_two_rivals),
         cmocka_unit_test(a_character_that_may_be_missing_lowers_the_score),
-        cmocka_unit_test(a_character_spread_over_frames_is_not_lost),
         cmocka_unit_test(a_wide_gap_is_a_space),
         cmocka_unit_test(the_gap_between_runs_is_a_space_or_nothing),
         cmocka_unit_test(compat_wants_more_than_half_and_lends_nothing),

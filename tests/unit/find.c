@@ -12,7 +12,7 @@
 #include "text/words.h"
 #include "unit/scripted.h"
 
-#define CHARACTERS "0123456789ACDEILOSVacefhilnorstvÉé'.,:…- 設定を保存"
+#define CHARACTERS "0123456789ACDEILOSVacefhilnorstvÉé'.,:…- 設定を保存Всен파일"
 
 enum { MAX_RUNS = 8, MAX_FRAMES = 256, PIXELS = 10, HEIGHT = 20 };
 
@@ -50,22 +50,24 @@ static void add_run(struct screen *screen, const char *script, int x, int row)
         .row = row};
 }
 
-/* '|' starts a row, '+' a run close by, and '>' one far off. */
+/* '|' starts a block, '~' a row of the same, '+' a run close by, and '>' one far off. */
 static struct screen *screen_new(const char *script)
 {
     struct screen *screen = calloc(1, sizeof *screen);
     must(screen);
     screen->scripted = scripted_new(CHARACTERS);
     screen->result.lines = screen->lines;
-    for (int x = 0, row = 0; *script; script += *script != '\0') {
+    for (int x = 0, row = 0, block = 0; *script; script += *script != '\0') {
         char run[MAX_FRAMES];
-        int length = (int)strcspn(script, "|+>");
+        int length = (int)strcspn(script, "|~+>");
         snprintf(run, sizeof run, "%.*s", length, script);
         add_run(screen, run, x, row);
         script += length;
-        row += *script == '|';
+        screen->lines[screen->result.line_count - 1].block = block;
+        block += *script == '|';
+        row += *script == '|' || *script == '~';
         int end = screen->lines[screen->result.line_count - 1].box.x2;
-        x = *script == '|' ? 0 : end + (*script == '+' ? HEIGHT : 10 * HEIGHT);
+        x = *script == '|' || *script == '~' ? 0 : end + (*script == '+' ? HEIGHT : 10 * HEIGHT);
     }
     return screen;
 }
@@ -180,6 +182,45 @@ static void spans_only_runs_that_a_space_could_part(void **state)
     assert_places("Can+cel", "Cancel", "");
 }
 
+static void spans_the_rows_of_a_block(void **state)
+{
+    (void)state;
+    assert_places("to Save~it as", "Save it", "Save it@0:3-7");
+    assert_places("Save~it~as", "Save it as", "Save it as@0:0-4");
+    assert_places("to Can-~cel it", "Cancel", "Can-cel@0:3-7");
+    assert_places("to Can-~cel it", "Can-cel", "Can-cel@0:3-7");
+    assert_places("設定を保~存", "保存", "保存@0:3-4");
+    assert_places("파~일", "파일", "파 일@0:0-1");
+    assert_places("1~2", "1 2", "1 2@0:0-1");
+    assert_places("Can~cel|Can-|cel|Can-+cel|Can-cel", "Cancel", "");
+    assert_places("1~2|1-~2", "12", "");
+}
+
+static void forgives_twins_either_way(void **state)
+{
+    (void)state;
+    assert_places("Все", "Bce", "Все@0:0-3");
+    assert_places("Вce", "Все", "Вce@0:0-3");
+    assert_places("ce", "СЕ", "ce@0:0-2");
+    assert_places("Cancel", "Сапсе1", "");
+}
+
+static void a_part_of_a_column_has_its_own_box(void **state)
+{
+    (void)state;
+    struct screen *screen = screen_new("設定を保存");
+    struct ocr_line *line = screen->lines;
+    line->vertical = true;
+    line->box = (struct box){0, 0, HEIGHT, 5 * PIXELS};
+    for (int i = 0; i < 5; i++)
+        line->chars[i].box = (struct box){0, i * PIXELS, HEIGHT, (i + 1) * PIXELS};
+    const char *query = "を保";
+    assert_int_equal(search(screen, (struct text_list){&query, 1}, 0), 0);
+    const struct ocr_found *f = screen->result.found;
+    assert_true(f->x1 == 0 && f->y1 == 2 * PIXELS && f->x2 == HEIGHT && f->y2 == 4 * PIXELS);
+    screen_free(screen);
+}
+
 static void a_character_that_the_model_lacks_is_no_wildcard(void **state)
 {
     (void)state;
@@ -277,6 +318,9 @@ int main(void)
         cmocka_unit_test(forgives_only_what_was_unsure),
         cmocka_unit_test(forgives_case_lookalikes_and_spaces),
         cmocka_unit_test(spans_only_runs_that_a_space_could_part),
+        cmocka_unit_test(spans_the_rows_of_a_block),
+        cmocka_unit_test(forgives_twins_either_way),
+        cmocka_unit_test(a_part_of_a_column_has_its_own_box),
         cmocka_unit_test(a_character_that_the_model_lacks_is_no_wildcard),
         cmocka_unit_test(lists_by_query_and_leaves_out_low_scores),
         cmocka_unit_test(a_part_of_a_slanted_line_has_its_own_box),

@@ -8,7 +8,7 @@
 #include "base/utf8.h"
 #include "model/frames.h"
 
-enum { SCRIPT_MAX_FRAMES = 2048, SCRIPT_MAX_CLASSES = 64 };
+enum { SCRIPT_MAX_FRAMES = 2048, SCRIPT_MAX_CLASSES = 80 };
 
 struct scripted {
     struct model model;

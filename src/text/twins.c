@@ -1,0 +1,245 @@
+#include "text/twins.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "text/words.h"
+
+enum alphabet { LATIN, CYRILLIC, GREEK, ALPHABETS, ANY = ALPHABETS };
+enum { ALL_ALPHABETS = (1 << ALPHABETS) - 1 };
+
+/* How sure the network must be of a word's alphabet, in nats for each letter, to overrule its line
+ * (a Latin acronym in a Russian sentence), or Latin where there is nothing else to go by. It sees
+ * only one run, and so never overrules the page. */
+#define TO_OVERRULE_LINE 3.0F
+#define TO_OVERRULE_LATIN 3.0F
+#define LEAST_VOTE 1e-4F
+/* A letter of the wrong alphabet gives way to one of the right that has this much of its frame.
+ * Its score then shows the doubt already. */
+#define LEAST_RIVAL 0.1F
+/* Icons and specks are read as odd letters; so a page's alphabets are those of its sure words. */
+#define SURE_WORD 0.8F
+enum { PAGE_WORD_LETTERS = 3 };
+
+static int compare_chances(const void *left, const void *right)
+{
+    const struct chance *a = left, *b = right;
+    return a->probability == b->probability ? a->label - b->label
+                                            : (a->probability < b->probability ? 1 : -1);
+}
+
+struct lattice *twins_pool(const struct labels *labels, const struct lattice *lattice,
+                           struct error *e)
+{
+    struct lattice_draft draft = {0};
+    for (const struct lattice_frame *f = lattice->frames; f < lattice->frames + lattice->count;
+         f++) {
+        struct chance shapes[LATTICE_LIKELY + LATTICE_WANTED + 1];
+        struct lattice_frame pooled = *f;
+        pooled.count = 0;
+        for (const struct chance *c = frame_chances(f); c < frame_chances(f) + f->count; c++) {
+            int i = 0;
+            while (i < pooled.count && shapes[i].label != labels->shape[c->label])
+                i++;
+            if (i == pooled.count)
+                shapes[pooled.count++] = (struct chance){labels->shape[c->label], 0};
+            shapes[i].probability += c->probability;
+        }
+        if (pooled.count < f->count)
+            qsort(shapes, pooled.count, sizeof *shapes, compare_chances);
+        lattice_add(&draft, pooled, shapes);
+    }
+    return lattice_finish(&draft, e);
+}
+
+/* ANY for what is no letter of them. */
+static enum alphabet alphabet_of(uint32_t code)
+{
+    if (!is_spaced_letter(code))
+        return ANY;
+    if (code < 0x2B0 || (code >= 0x1E00 && code < 0x1F00) || (code > 0xFF20 && code <= 0xFF5A))
+        return LATIN;
+    return code >= 0x370 && code < 0x530 ? (code < 0x400 ? GREEK : CYRILLIC) : ANY;
+}
+
+static float peak_of(const struct lattice *lattice, const struct ctc_char *c, int label)
+{
+    float peak = 0;
+    for (int t = c->first; t <= c->last; t++)
+        peak = fmaxf(peak, frame_chance(&lattice->frames[t], label));
+    return peak;
+}
+
+/* The likeliest of a class and its twins that may stand at `c`; BLANK if there is none. */
+static struct chance twin_at(const struct labels *labels, const struct lattice *lattice,
+                             const struct ctc_char *c, int label, enum alphabet alphabet)
+{
+    struct chance best = {BLANK, -1};
+    int count;
+    const struct label_pair *pairs = labels_lookalikes(labels, label, &count);
+    for (int i = -1; i < count; i++) {
+        const int twin = i < 0 ? label : pairs[i].other;
+        if (labels->shape[twin] == labels->shape[label] && (!c->set || charset_has(c->set, twin)) &&
+            (alphabet == ANY || alphabet_of(labels->code[twin]) == alphabet) &&
+            peak_of(lattice, c, twin) > best.probability)
+            best = (struct chance){twin, peak_of(lattice, c, twin)};
+    }
+    return best;
+}
+
+void twins_pick(const struct labels *labels, struct lettered line)
+{
+    for (struct ctc_char *c = line.chars; c < line.chars + line.count; c++)
+        c->label = twin_at(labels, line.lattice, c, c->label, ANY).label;
+}
+
+/* Letters that follow each other. Sets of alphabets have a bit for each. */
+struct lettered_word {
+    struct ctc_char *first, *end;
+    unsigned possible;      /* the alphabets that have all its letters */
+    int spelt[ALPHABETS];   /* how many of them each has */
+    float votes[ALPHABETS]; /* the network's, as logarithms */
+    unsigned rare;          /* see rare_bit */
+    float score;
+};
+
+/* Cyrillic І, Ј, Ѕ and Ї are of some languages only, so IP or JS on a Russian page is Latin. */
+static unsigned rare_bit(uint32_t code)
+{
+    const bool is_rare = (code >> 4 == 0x40 || code >> 4 == 0x45) && code % 16 != U'Ё' % 16;
+    return is_rare ? 1U << code % 16 : 0;
+}
+
+/* One of these among Latin letters is a symbol, as in μA or kΩ. */
+static bool is_greek_symbol(uint32_t code)
+{
+    return code == U'μ' || code == U'Ω' || code == U'Δ' || code == U'π' || code == U'λ';
+}
+
+/* Moves on to the next word; start from {0}. False if there is none. */
+static bool next_word(const struct labels *labels, const struct lettered *line,
+                      struct lettered_word *word)
+{
+    struct ctc_char *c = word->end ? word->end : line->chars, *end = line->chars + line->count;
+    while (c < end && alphabet_of(labels->code[c->label]) == ANY)
+        c++;
+    *word = (struct lettered_word){c, c, ALL_ALPHABETS, .score = 1};
+    for (int symbols = 0; c < end && alphabet_of(labels->code[c->label]) != ANY; word->end = ++c) {
+        word->score = fminf(word->score, c->score);
+        if (is_greek_symbol(labels->code[c->label]) && symbols++ == 0)
+            continue;
+        for (enum alphabet a = 0; a < ALPHABETS; a++) {
+            const struct chance twin = twin_at(labels, line->lattice, c, c->label, a);
+            word->possible &= twin.label ? ALL_ALPHABETS : ~(1U << a);
+            word->spelt[a] += twin.label != BLANK;
+            word->votes[a] += logf(fmaxf(twin.probability, LEAST_VOTE));
+            word->rare |= rare_bit(labels->code[twin.label]);
+        }
+    }
+    return word->first < word->end;
+}
+
+/* What the words that leave no doubt say of a line or a page. */
+struct alphabet_tally {
+    int letters[ALPHABETS];
+    unsigned alphabets, rare;
+};
+
+static void tally_line(const struct labels *labels, const struct lettered *line, bool for_page,
+                       struct alphabet_tally *tally)
+{
+    for (struct lettered_word word = {0}; next_word(labels, line, &word);)
+        for (enum alphabet a = 0; a < ALPHABETS; a++) {
+            if (word.possible != 1U << a ||
+                (for_page && (word.score < SURE_WORD || word.spelt[a] < PAGE_WORD_LETTERS)))
+                continue;
+            tally->letters[a] += word.spelt[a];
+            tally->alphabets |= 1U << a;
+            tally->rare |= word.rare;
+        }
+}
+
+/* As in A4 or 0xAE, which are Latin in any language. */
+static bool touches_digit(const struct labels *labels, const struct lettered *line,
+                          const struct lettered_word *word)
+{
+    return (word->first > line->chars && is_digit_code(labels->code[word->first[-1].label])) ||
+           (word->end < line->chars + line->count && is_digit_code(labels->code[word->end->label]));
+}
+
+static enum alphabet choose(const struct lettered_word *word, bool is_technical,
+                            const struct alphabet_tally *line, const struct alphabet_tally *page)
+{
+    /* Nearly every page has some Latin, so that counts only where it is a third of the letters. */
+    const bool has_latin =
+        2 * page->letters[LATIN] >= page->letters[CYRILLIC] + page->letters[GREEK];
+    const bool is_foreign = word->rare & ~(line->rare | page->rare);
+    const unsigned open = word->possible & ~(is_foreign ? 1U << CYRILLIC : 0);
+    unsigned favoured = open & line->alphabets;
+    float lead = TO_OVERRULE_LINE;
+    if (!favoured || is_technical) {
+        favoured = is_technical ? 0 : open & page->alphabets & ~(has_latin ? 0 : 1U << LATIN);
+        lead = -2 * logf(LEAST_VOTE);
+    }
+    if (!favoured) {
+        favoured = 1U << LATIN;
+        lead = TO_OVERRULE_LATIN;
+    }
+    enum alphabet best = ANY;
+    float most = -INFINITY;
+    for (enum alphabet a = 0; a < ALPHABETS; a++) {
+        const float value =
+            word->votes[a] / (float)MAX(word->spelt[a], 1) + (favoured >> a & 1 ? lead : 0);
+        if (word->possible >> a & 1 && value > most) {
+            best = a;
+            most = value;
+        }
+    }
+    return best;
+}
+
+/* Tries to bring a word of several alphabets into that of most of its letters. ANY if the network
+ * was sure of the mix. */
+static enum alphabet mend(const struct labels *labels, const struct lattice *lattice,
+                          const struct lettered_word *word)
+{
+    enum alphabet best = LATIN;
+    for (enum alphabet a = 0; a < ALPHABETS; a++)
+        if (word->spelt[a] > word->spelt[best] ||
+            (word->spelt[a] == word->spelt[best] && word->votes[a] > word->votes[best]))
+            best = a;
+    bool is_whole = true;
+    for (struct ctc_char *c = word->first; c < word->end; c++) {
+        if (twin_at(labels, lattice, c, c->label, best).label ||
+            is_greek_symbol(labels->code[c->label]))
+            continue;
+        const struct lattice_frame *frame = &lattice->frames[(c->first + c->last) / 2];
+        const struct chance *rivals = frame_chances(frame);
+        int label = BLANK;
+        for (int i = 0; !label && i < frame->count && rivals[i].probability >= LEAST_RIVAL; i++)
+            label = twin_at(labels, lattice, c, rivals[i].label, best).label;
+        is_whole &= label != BLANK;
+        c->label = label ? label : c->label;
+    }
+    return is_whole ? best : ANY;
+}
+
+void twins_settle(const struct labels *labels, const struct lettered *lines, size_t count)
+{
+    struct alphabet_tally page = {0};
+    for (size_t i = 0; i < count; i++)
+        tally_line(labels, &lines[i], true, &page);
+    for (const struct lettered *line = lines; line < lines + count; line++) {
+        struct alphabet_tally own = {0};
+        tally_line(labels, line, false, &own);
+        for (struct lettered_word word = {0}; next_word(labels, line, &word);) {
+            const enum alphabet alphabet =
+                word.possible ? choose(&word, touches_digit(labels, line, &word), &own, &page)
+                              : mend(labels, line->lattice, &word);
+            for (struct ctc_char *c = word.first; c < word.end; c++) {
+                const int twin = twin_at(labels, line->lattice, c, c->label, alphabet).label;
+                c->label = twin ? twin : c->label;
+            }
+        }
+    }
+}
