@@ -18,7 +18,7 @@ from .recogniser import bundled, custom
 from .train import Budget, Course, Run
 
 MODELS = Path(__file__).resolve().parent.parent / "models"
-BOLDNESS_FROM_RANDOM = 5  # there is nothing yet to spoil
+BOLDNESS_FROM_RANDOM = 7  # there is nothing yet to spoil
 
 
 def _minutes(argument: str) -> float:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 MOMENTUM = 0.93
-TURN = 2e-3  # radians a step, for each row
+TURN = 1.4e-3  # radians a step, for each row
 ADAM_RATE = 1.2e-3
 # A quintic that, repeated, takes every singular value to about 1.
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
@@ -26,7 +26,7 @@ def _orthogonalise(matrix: Tensor, dtype: torch.dtype) -> Tensor:
 
 class Optimiser:
     def __init__(self, network: nn.Module, dtype: torch.dtype) -> None:
-        named = dict(network.named_parameters())
+        named = {name: p for name, p in network.named_parameters() if p.requires_grad}
         self.directions = [p for name, p in named.items() if name.endswith("direction")]
         self.velocities = [torch.zeros_like(p) for p in self.directions]
         others = [p for name, p in named.items() if not name.endswith("direction")]

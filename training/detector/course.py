@@ -1,7 +1,6 @@
-"""Teaches the detector the middle band and the height of each run of text."""
+"""Teaches the detector the middle band, the thickness and the direction of each run of text."""
 
 import json
-import math
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,79 +12,54 @@ from torch.nn import functional
 
 from ..drawing import lettering
 from ..drawing.dice import Dice
+from ..drawing.pages import set_pages
 from ..drawing.scenery import packaged_scenery
-from ..drawing.scenes import Scene, Scenes
-from ..drawing.typeset import Plane
+from ..drawing.scenes import Scenes
 from ..graph import restore, stored_tensors
 from ..ranges import add_ranges
 from ..train import Batch
-from .network import UNIT_HEIGHT, Detector
+from .network import Detector
+from .showing import show
 
 DRAWN_SIDE = 288
-SHOWN_SIDE = 256
-SCENES_A_BATCH = 20
 # Drawing costs more than learning, so a scene comes back, in another place and other colours.
-FRESH_A_BATCH = 5
-REMEMBERED = 1500
+FRESH_A_BATCH = 3
+OLD_A_BATCH = 10
+PAGES_A_BATCH = 3
+REMEMBERED = 6000
+PAGES = 64
 RANGE_SAMPLES = 16
-# In heights of the run: how far its band reaches from its middle, and stops short of its ends.
-BAND_REACH = 0.22
-BAND_INSET = 0.1
 SPEC = {"kind": "detector", "output": "bands", "channels": "rgb"}
 
 
-def targets(boxes: list[tuple[float, ...]], side: int) -> Plane:
-    """At half the picture's size: the band, the log of its run's height, and each cell's weight."""
-    planes = np.zeros((3, side // 2, side // 2), np.float32)
-    cells = np.arange(side // 2)
-
-    def covered(start: float, end: float) -> Plane:
-        return np.asarray(np.minimum(cells + 1, end) - np.maximum(cells, start), np.float32).clip(
-            0, 1
-        )
-
-    for box in boxes:
-        x1, y1, x2, y2 = (v / 2 for v in box)
-        height, x, y = y2 - y1, (x1 + x2) / 2, (y1 + y2) / 2
-        down, across = max(BAND_REACH * height, 0.9), max(x - x1 - BAND_INSET * height, 1)
-        band = np.outer(covered(y - down, y + down), covered(x - across, x + across))
-        np.maximum(planes[0], band, out=planes[0])
-        planes[1][band > 0] = math.log(2 * height / UNIT_HEIGHT)
-        # Small and short runs have few cells, and matter as much.
-        planes[2][band > 0] = 8 / height * min(max(2.5 * height / (x2 - x1), 1), 6)
-    return planes
-
-
-def _shown_again(scene: Scene, dice: Dice) -> Scene:
-    x, y = (dice.randint(0, DRAWN_SIDE - SHOWN_SIDE) for _ in range(2))
-    levels = (np.arange(256) / 255) ** dice.spread(0.75, 1.33)
-    levels = 1 - levels if dice.chance(0.3) else levels
-    contrast = min(dice.uniform(0.35, 2.6), 1)
-    table = (255 * (levels * contrast + dice.random() * (1 - contrast))).astype(np.uint8)
-    rgb = table[scene.rgb[y : y + SHOWN_SIDE, x : x + SHOWN_SIDE]][..., dice.sample(range(3), 3)]
-    return Scene(rgb, [(x1 - x, y1 - y, x2 - x, y2 - y) for x1, y1, x2, y2 in scene.boxes])
+def _with_columns(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """A detector without the third output starts by finding no columns."""
+    weight, bias = tensors["head.weight"], tensors["head.bias"]
+    if len(bias) == 8:
+        weight, bias = torch.cat([weight, 0.1 * weight[:4]]), torch.cat([bias, bias[:4] * 0 - 4])
+    return tensors | {"head.weight": weight, "head.bias": bias}
 
 
 class SceneCourse:
     def __init__(self, start: Path | None, dice: Dice) -> None:
         self.network = Detector()
         if start:
-            restore(self.network, stored_tensors(start / "model.onnx"), start)
+            restore(self.network, _with_columns(stored_tensors(start / "model.onnx")), start)
         self.scenes = Scenes(lettering.all_languages(), packaged_scenery(120, dice), DRAWN_SIDE)
 
     def signature(self) -> str:
         return "detector"
 
-    def batches(self, dice: Dice) -> Iterator[Batch]:
+    def batches(self, dice: Dice, pages: int = PAGES) -> Iterator[Batch]:
         remembered = deque((self.scenes.draw(dice) for _ in range(60)), REMEMBERED)
+        browsed = list(set_pages(self.scenes.kinds, pages, dice))
         while True:
             fresh = [self.scenes.draw(dice) for _ in range(FRESH_A_BATCH)]
-            old = dice.sample(remembered, SCENES_A_BATCH - FRESH_A_BATCH)
+            old = dice.sample(remembered, OLD_A_BATCH) + dice.sample(browsed, PAGES_A_BATCH)
             remembered += fresh
-            shown = [_shown_again(scene, dice) for scene in fresh + old]
-            planes = [targets(scene.boxes, SHOWN_SIDE) for scene in shown]
+            pixels, planes = zip(*(show(scene, dice) for scene in fresh + old), strict=True)
             yield {
-                "pixels": torch.from_numpy(np.stack([scene.rgb for scene in shown])),
+                "pixels": torch.from_numpy(np.stack(pixels)),
                 "targets": torch.from_numpy(np.stack(planes)),
             }
 
@@ -93,13 +67,16 @@ class SceneCourse:
         return tuple(self.network(batch["pixels"].permute(0, 3, 1, 2) / 255).float().unbind(1))
 
     def loss(self, batch: Batch) -> Tensor:
-        logit, height = self._predict(batch)
-        band, true_height, worth = batch["targets"].unbind(1)
-        weight, p = band * worth, logit.sigmoid()
-        entropy = functional.binary_cross_entropy_with_logits(logit, band, 1 + weight)
-        mismatch = (p - band).square().sum() / (p.square().sum() + band.square().sum() + 1)
-        height_error = (weight * (height - true_height).abs()).sum() / (weight.sum() + 1)
-        return 8 * entropy + mismatch + 2 * height_error
+        row_logit, thickness, column_logit = self._predict(batch)
+        row, true_thickness, column, worth = batch["targets"].unbind(1)
+        weight = torch.maximum(row, column) * worth
+        loss = 2 * (weight * (thickness - true_thickness).abs()).sum() / (weight.sum() + 1)
+        for logit, band, share in ((row_logit, row, 1), (column_logit, column, 0.2)):
+            p = logit.sigmoid()
+            mismatch = (p - band).square().sum() / (p.square().sum() + band.square().sum() + 1)
+            entropy = functional.binary_cross_entropy_with_logits(logit, band, 1 + worth)
+            loss = loss + 8 * entropy + share * mismatch
+        return loss
 
     def export(self, directory: Path) -> None:
         folder = directory / "detector"
@@ -114,7 +91,7 @@ class SceneCourse:
     @torch.no_grad()
     def evaluate(self) -> None:
         device = self.network.head.bias.device
-        batch = {k: v.to(device) for k, v in next(self.batches(Dice("evaluation"))).items()}
+        batch = {k: v.to(device) for k, v in next(self.batches(Dice("evaluation"), 4)).items()}
         found, wanted = self._predict(batch)[0] > 0, batch["targets"][:, 0] > 0.5
         both = (found & wanted).sum()
         print(

@@ -8,7 +8,7 @@ from torch.nn import functional
 from ..graph import Graph
 from ..layers import Conv, Weights, channels_last
 
-# The second output is the logarithm of a run's height in these.
+# The second output is the logarithm of a run's thickness in these.
 UNIT_HEIGHT = 16
 
 
@@ -24,12 +24,13 @@ class Detector(nn.Module):
         self.down = nn.ModuleList(nn.Sequential(*level) for level in levels)
         self.narrow = nn.ModuleList([Conv(128, 96, 1), Conv(96, 64, 1), Conv(64, 32, 1)])
         self.up = nn.ModuleList(Conv(channels, channels) for channels in (96, 64, 32))
-        self.head = Weights(8, 32, 1, 1, gain=0.1)
+        self.head = Weights(12, 32, 1, 1, gain=0.1)
 
     def forward(self, rgb: Tensor) -> Tensor:
-        """From [N,3,H,W], 0 to 1, with sides that are multiples of 32, to [N,2,H/2,W/2].
+        """From [N,3,H,W], 0 to 1, with sides that are multiples of 32, to [N,3,H/2,W/2].
 
-        Channel 0 is the logit of being in the middle band of a run, and channel 1 its height.
+        The channels are the logit of being in the middle band of a run that goes across, the run's
+        thickness, and that logit for a run that goes down or up.
         """
         x, skipped = channels_last(rgb * 2 - 1), []
         for level in self.down:
@@ -55,5 +56,5 @@ class Detector(nn.Module):
         x = graph.node("Conv", x, *graph.parameters(self.head))
         graph.node("DepthToSpace", x, output="bands", blocksize=2, mode="CRD")
         return graph.model(
-            {"rgb": ["N", 3, "H", "W"], "bands": ["N", 2, "rows", "columns"]}, metadata
+            {"rgb": ["N", 3, "H", "W"], "bands": ["N", 3, "rows", "columns"]}, metadata
         )

@@ -16,6 +16,10 @@ def damage(canvas: Plane, ink_rows: int, dice: Dice) -> Bytes:
         scale = dice.uniform(1 - 0.5 * room, 1.3)
         size = max(2, round(columns * scale)), max(2, round(rows * scale))
         canvas = resized(resized(canvas, *size), columns, rows, cv2.INTER_CUBIC)
+    if dice.chance(0.03):  # a thumbnail that was blown up again
+        scale = min(1, dice.uniform(9, 13) / max(ink_rows, 1))
+        size = max(2, round(columns * scale)), max(2, round(rows * scale))
+        canvas = resized(resized(canvas, *size), columns, rows)
     if dice.chance(0.17):
         cv2.GaussianBlur(canvas, (0, 0), dice.uniform(0.3, 0.5 + 0.7 * room), canvas)
     if dice.chance(0.04):

@@ -4,7 +4,7 @@ import ctypes
 import gzip
 import io
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -81,7 +81,7 @@ def font_file(argument: str) -> FontFile:
     return FontFile(path, int(index)) if colon and index.isdecimal() else FontFile(argument)
 
 
-@cache
+@lru_cache(maxsize=6000)
 def _open(path: str, index: int, em: int) -> freetype.Face:
     try:
         # FreeType would inflate a compressed file anew for every glyph.

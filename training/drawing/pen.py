@@ -31,14 +31,16 @@ def contrasting(level: float, need: float, channels: int, dice: Dice) -> Plane:
     return np.full(channels, 255 if level < 128 else 0, np.float32)
 
 
-def choose_pen(under: Plane, dice: Dice) -> Pen:
+def choose_pen(under: Plane, dice: Dice, edged: bool = False) -> Pen:
     """A pen that a person could read on this background."""
     channels = under.shape[2]
     means, deviations = cv2.meanStdDev(under)
     level, busy = float(means.mean()), float(deviations.mean())
     need = min(dice.spread(36, 160) + 2.2 * busy, max(level, 255 - level) * 0.9)
     fill = contrasting(level, need, channels, dice)
-    if busy < 15:
+    if edged:
+        effect = dice.pick({"outline": 5, "shadow": 1, "glow": 1})
+    elif busy < 15:
         effect = dice.pick({"": 14, "outline": 1.3, "shadow": 1, "relief": 0.7, "glow": 0.4})
     else:
         effect = dice.pick(
@@ -96,12 +98,37 @@ def legend(canvas: Plane, box: tuple[int, ...], gap: int, paint: Plane, dice: Di
     bar(canvas, x2 + gap, top, x2 + gap + 3 * (y2 - y1) + dice.randrange(200), top + width, paint)
 
 
+def gauge(canvas: Plane, box: tuple[int, int, int, int], dice: Dice) -> None:
+    """A framed bar, lower than the figures that will lie across it."""
+    x1, y1, x2, y2 = box
+    rows, channels = y2 - y1, canvas.shape[2]
+    height = max(3, round(rows * dice.uniform(0.35, 1.1)))
+    top = y1 + round(dice.uniform(-0.1, 0.85) * rows)
+    left, right = (x + round(rows * dice.uniform(*r)) for x, r in ((x1, (-6, 0.5)), (x2, (0, 2))))
+    bar(canvas, left, top, right, top + height, colour(dice, channels) * 0.4)
+    bar(
+        canvas,
+        left,
+        top,
+        dice.randint(left, max(left, right)),
+        top + height,
+        colour(dice, channels),
+    )
+    for inset in range(dice.choice([1, 1, 2])):
+        corners = (left - inset, top - inset), (right + inset, top + height + inset)
+        cv2.rectangle(canvas, *corners, colour(dice, channels).tolist())
+
+
+def _baseline(coverage: Plane) -> int:
+    density = coverage.sum(1)
+    return int(np.flatnonzero(density > 0.4 * density.max())[-1]) + 1
+
+
 def _underline_around_descenders(
     canvas: Plane, coverage: Plane, x: int, y: int, line: int, paint: Plane, dice: Dice
 ) -> None:
     """As browsers draw a link. The pieces between its gaps look like underscores."""
-    density = coverage.sum(1)
-    top = int(np.flatnonzero(density > 0.4 * density.max())[-1]) + 1 + line * dice.randint(1, 2)
+    top = _baseline(coverage) + line * dice.randint(1, 2)
     crossing = (coverage[top - 1 : top + line].sum(0, keepdims=True) > 0.3).astype(np.uint8)
     gaps = cv2.dilate(crossing, np.ones((1, 2 * line + 1), np.uint8))
     lay(canvas, np.repeat(gaps == 0, line, 0).astype(np.float32), paint, x, y + top)
@@ -114,11 +141,14 @@ def write_marked(
     rows, columns = ink.coverage.shape
     channels, line = canvas.shape[2], max(1, rows // 14)
     marks = {"": 78, "selected": 4, "bar": 1.5 * gauges, "recoloured": 8, "under": 6, "struck": 1}
-    mark = dice.pick(marks | {"caret": 2, "boxed": 1.2, "behind": 1.5, "link": 3})
+    mark = dice.pick(marks | {"caret": 2, "boxed": 1.2, "behind": 1.5, "link": 4, "key": 3})
     if not mark:
         return write(canvas, ink.coverage, x, y, pen)
     first = dice.randrange(len(ink.text))
     last = dice.choice([len(ink.text), dice.randint(first + 1, len(ink.text))])
+    if mark == "key" or mark == "boxed" and dice.chance(0.5):  # an access key, or a reference
+        first = 0 if dice.chance(0.4) else first
+        last = first + 1
     start, end = (int(min(max(ink.edges[i], 0), columns)) for i in (first, last))
     other, pad = None, round(rows * dice.uniform(0.1, 0.4))
     if mark in ("selected", "bar"):
@@ -144,11 +174,16 @@ def write_marked(
         lay(canvas, ink.coverage[:, start:end], other, x + start, y)
     if mark == "link":
         _underline_around_descenders(canvas, ink.coverage, x, y, line, pen.fill, dice)
+    elif mark == "key" and ink.text[first].isalnum():
+        top = y + _baseline(ink.coverage) + line * dice.randint(1, 2)
+        bar(canvas, x + start, top, x + end, top + line, pen.fill)
     elif mark in ("under", "struck"):
         top = y + round(
             rows * (dice.uniform(0.4, 0.6) if mark == "struck" else dice.uniform(0.84, 1.15))
         )
-        bar(canvas, x + start * dice.chance(0.3), top, x + end, top + line, pen.fill)
+        # Under a lone space it would be an underscore.
+        start = start if dice.chance(0.3) and ink.text[first:last].strip() else 0
+        bar(canvas, x + start, top, x + end, top + line, pen.fill)
     elif mark == "caret":
         left = x + columns + dice.randint(1, 2) if dice.chance(0.6) else x - dice.randint(1, 3)
         bar(canvas, left, y - pad - 2, left + 1, y + rows + pad + 2, pen.fill)

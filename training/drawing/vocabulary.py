@@ -1,10 +1,12 @@
 """Words and interface strings, from Debian's packages."""
 
 import argparse
+import gettext
 import math
 import re
 import struct
 import subprocess
+import unicodedata
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -19,18 +21,37 @@ def packaged(path: str, package: str) -> Path:
     return Path(path)
 
 
-@cache
-def interface_strings(locale: str) -> list[str]:
-    """What Chromium shows in this language, cut at its placeholders and markup."""
+OFFICE_LOCALES = {"ja", "zh-CN", "zh-TW", "ko", "ru", "uk", "bg", "be", "sr", "el", "vi"}
+OFFICE_LOCALES |= {"tr", "fr", "de", "es", "pl"}
+
+
+def _chromium_messages(locale: str) -> list[str]:
     pak = packaged(f"/usr/lib/chromium/locales/{locale}.pak", "chromium-l10n").read_bytes()
     (count,) = struct.unpack_from("<H", pak, 8)
     offsets = [offset for _, offset in struct.iter_unpack("<HI", pak[12 : 12 + 6 * (count + 1)])]
+    return [pak[a:b].decode(errors="replace") for a, b in zip(offsets, offsets[1:], strict=False)]
+
+
+def _office_messages(locale: str) -> list[str]:
+    folder = f"/usr/lib/libreoffice/program/resource/{locale.replace('-', '_')}/LC_MESSAGES"
+    messages = []
+    for path in sorted(packaged(folder, f"libreoffice-l10n-{locale.lower()}").glob("*.mo")):
+        with path.open("rb") as file:
+            catalogue = vars(gettext.GNUTranslations(file))["_catalog"]
+        messages += [re.sub(r"[~_]|[%$]\(?[A-Z]\w*\)?", "", m) for k, m in catalogue.items() if k]
+    return messages
+
+
+@cache
+def interface_strings(locale: str) -> list[str]:
+    """What Chromium and LibreOffice show in this language, cut at placeholders and markup."""
+    messages = _chromium_messages(locale) if locale != "be" else []
+    messages += _office_messages(locale) if locale in OFFICE_LOCALES else []
     strings = set()
-    for start, end in zip(offsets, offsets[1:], strict=False):
-        message = pak[start:end].decode(errors="replace")
+    for message in messages:
         if not re.search("[{\ufffd]", message):
-            for part in re.split(r"</?\w[^>]*>|\$\d|\n", re.sub(r"&(?=\w)", "", message)):
-                strings.add(" ".join(part.split()))
+            for part in re.split(r"</?\w[^>]*>|[$%]\d|\n", re.sub(r"&(?=\w)", "", message)):
+                strings.add(unicodedata.normalize("NFC", " ".join(part.split())))
     return sorted(text for text in strings if len(text) > 1)
 
 

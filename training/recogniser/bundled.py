@@ -10,6 +10,7 @@ from ..drawing.lines import Lines
 from ..drawing.scenery import packaged_scenery
 from . import files
 from .course import LineCourse
+from .head import SpeltHead
 from .network import LARGE, SMALL, Recogniser
 
 BUNDLED = {"cnocrd.origin": "bundled"}
@@ -21,7 +22,11 @@ NUMBER_ALPHABETS = tuple(
 
 def languages() -> dict[str, str]:
     return {
-        "en": charsets.european(),
+        "auto": charsets.everything(),
+        "en": charsets.latin(),
+        "ko": charsets.korean(),
+        "ru": charsets.cyrillic(),
+        "el": charsets.greek(),
         "jp": charsets.japanese(),
         "tw": charsets.traditional(),
         "cnocr": charsets.simplified(),
@@ -32,9 +37,13 @@ def text(start: Path | None, dice: Dice) -> LineCourse:
     models = languages()
     classes = "".join(sorted({*"".join(models.values()), charsets.UNKNOWN}))
     network = files.load(start, classes) if start else Recogniser(LARGE, len(classes) + 1)
+    if start:  # the first layers have little left to learn, and cost a quarter of a step
+        for layer in (*network.stem, network.upper[0]):
+            layer.requires_grad_(False)
+    network.head = SpeltHead(network.head, classes)
     label = lettering.as_itself(set(classes))
     lines = Lines(lettering.all_languages(), label, packaged_scenery(60, dice))
-    return LineCourse(network, classes, models, lines.draw, 12_000, BUNDLED)
+    return LineCourse(network, classes, models, lines.draw, 9_000, BUNDLED)
 
 
 def digits(start: Path | None, dice: Dice) -> LineCourse:

@@ -1,6 +1,8 @@
 """A recogniser's files: ONNX with float16 weights, its classes, and each model's folder."""
 
+import copy
 import json
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import onnx
 import torch
 from torch import Tensor
 
+from ..charsets import UNKNOWN
 from ..drawing.lines import HEIGHT
 from ..errors import TrainingError
 from ..graph import Graph, restore, stored_tensors
@@ -16,6 +19,7 @@ from .network import LARGE, SMALL, Recogniser
 INPUT = "data"
 OUTPUT = "softmax_output"
 SPACE = "<space>"
+NEWCOMER_HANDICAP = 3  # nats
 
 
 def _gru(graph: Graph, x: str, network: Recogniser) -> str:
@@ -37,6 +41,8 @@ def _gru(graph: Graph, x: str, network: Recogniser) -> str:
 
 
 def to_onnx(network: Recogniser, metadata: Mapping[str, str]) -> onnx.ModelProto:
+    network = copy.deepcopy(network)
+    network.head = network.head.settled()
     graph = Graph(network)
     x = graph.centred(INPUT, 1)
     for layer in network.stem:
@@ -92,8 +98,11 @@ def load(model: Path, classes: str) -> Recogniser:
     network = Recogniser(SMALL if weight.shape[1] == SMALL.features else LARGE, len(classes) + 1)
     restore(network, tensors, path)
     known = {character: row for row, character in enumerate(classes_of(model), 1)}
-    rows = torch.tensor([0, *(known.get(character, -1) for character in classes)])
-    # A new class starts as the average one.
-    network.head.weight.copy_(torch.cat([weight, weight[1:].mean(0, keepdim=True)])[rows])
-    network.head.bias.copy_(torch.cat([bias, bias[1:].mean(0, keepdim=True)])[rows])
+    # A new class starts as its plain letter, or as the unknown one that it has been so far.
+    plain = (unicodedata.normalize("NFD", character)[0] for character in classes)
+    kin = (known.get(letter, known.get(UNKNOWN, 0)) for letter in plain)
+    rows = torch.tensor([0, *(known.get(c, row) for c, row in zip(classes, kin, strict=True))])
+    is_new = torch.tensor([False, *(character not in known for character in classes)])
+    network.head.weight.copy_(weight[rows])
+    network.head.bias.copy_(bias[rows] - NEWCOMER_HANDICAP * is_new)
     return network

@@ -1,10 +1,11 @@
 """CTC over thousands of classes, at the cost of a few."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from ..train import Batch
+from .head import Head
 
 BLANK = 0
 SHORTLIST = 896
@@ -16,7 +17,7 @@ BLANK_BONUS = 0.6
 
 
 @torch.no_grad()
-def shortlist(features: Tensor, head: nn.Linear, batch: Batch) -> Tensor:
+def shortlist(features: Tensor, head: Head, batch: Batch) -> Tensor:
     """The batch's own classes and their likeliest rivals, in order.
 
     The others have next to no probability, and would cost more than the rest of the network.
@@ -61,9 +62,9 @@ def ctc(
     return loss - share.sum() + bonus * (frames * count - lengths.sum()), log_p[:, :, 1:]
 
 
-def line_loss(features: Tensor, head: nn.Linear, batch: Batch) -> Tensor:
+def line_loss(features: Tensor, head: Head, batch: Batch) -> Tensor:
     rows = shortlist(features, head, batch)
-    logits = functional.linear(features, head.weight[rows], head.bias[rows]).float()
+    logits = functional.linear(features, *head.rows(rows)).float()
     loss, log_p = ctc(
         logits, torch.searchsorted(rows, batch["targets"]), batch["lengths"], BLANK_BONUS
     )

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..layers import Conv, Weights, channels_last
+from .head import Head
 
 FRAME_WIDTH = 4
 
@@ -50,7 +51,7 @@ class Recogniser(nn.Module):
         self.gates = Weights(6 * size.memory, size.column, gain=0.6)
         self.memory = Weights(6 * size.memory, size.memory, gain=0.6)
         self.mix = Weights(size.features, size.column + 2 * size.memory, gain=1)
-        self.head = nn.Linear(size.features, classes)
+        self.head = Head(size.features, classes)
 
     def forward(self, grey: Tensor) -> Tensor:
         """From [N,1,32,W], 0 to 1, to features [T,N,F]. The caller applies the head."""
