@@ -53,13 +53,14 @@ libcore_a_SOURCES = \
 	src/codec/stb.c \
 	src/codec/unfilter.c src/codec/unfilter.h \
 	src/codec/webp.c \
+	src/crop/column.c src/crop/column.h \
 	src/crop/crop.c src/crop/crop.h \
 	src/crop/warp.c src/crop/warp.h \
 	src/image/blobs.c src/image/blobs.h \
 	src/image/image.c src/image/image.h \
 	src/image/letters.c src/image/letters.h \
-	src/image/region.h \
 	src/image/resize.c src/image/resize.h \
+	src/image/run.h \
 	src/image/samples.c src/image/samples.h \
 	src/image/transparency.c src/image/transparency.h \
 	src/ink/blank.c src/ink/blank.h \
@@ -67,6 +68,7 @@ libcore_a_SOURCES = \
 	src/ink/extract.c src/ink/extract.h \
 	src/ink/grey.c src/ink/grey.h \
 	src/ink/histogram.c src/ink/histogram.h \
+	src/ink/mask.c src/ink/mask.h \
 	src/layout/cells.c src/layout/cells.h \
 	src/layout/page.c src/layout/page.h \
 	src/layout/row_order.c src/layout/row_order.h \
@@ -74,13 +76,14 @@ libcore_a_SOURCES = \
 	src/locate/dbnet.c src/locate/dbnet.h \
 	src/locate/dbnet_boxes.c src/locate/dbnet_boxes.h \
 	src/locate/dbnet_scale.c src/locate/dbnet_scale.h \
+	src/locate/detect.c \
 	src/locate/bands.c src/locate/bands.h \
 	src/locate/locators.h \
 	src/locate/pyramid.c src/locate/pyramid.h \
-	src/locate/runs.c \
-	src/locate/regions.c src/locate/regions.h \
+	src/locate/runs.c src/locate/runs.h \
 	src/locate/scan_input.c src/locate/scan_input.h \
 	src/locate/scene.c src/locate/scene.h \
+	src/locate/snap.c src/locate/snap.h \
 	src/locate/survey.c src/locate/survey.h \
 	src/locate/upstream.c src/locate/upstream.h \
 	src/locate/whole.c \
@@ -99,20 +102,22 @@ libcore_a_SOURCES = \
 	src/model/shared.c src/model/shared.h \
 	src/model/spec.c src/model/spec.h \
 	src/model/subset.c src/model/subset.h \
-	src/ocr/ballot.c src/ocr/ballot.h \
 	src/ocr/batch.c src/ocr/batch.h \
 	src/ocr/bounds.h \
 	src/ocr/job.c src/ocr/job.h \
 	src/ocr/pipeline.c src/ocr/pipeline.h \
 	src/ocr/queue.c src/ocr/queue.h \
-	src/ocr/reading.c src/ocr/reading.h \
 	src/ocr/recognise.c src/ocr/recognise.h \
 	src/ocr/request.c src/ocr/request.h \
-	src/ocr/review.c src/ocr/review.h \
 	src/ocr/transcript.c src/ocr/transcript.h \
-	src/ocr/turning.c src/ocr/turning.h \
 	src/ocr/warnings.c src/ocr/warnings.h \
 	src/ocr/workers.c src/ocr/workers.h \
+	src/read/ballot.c src/read/ballot.h \
+	src/read/line.c src/read/line.h \
+	src/read/reader.h \
+	src/read/reading.c src/read/reading.h \
+	src/read/readings.c src/read/readings.h \
+	src/read/review.c src/read/review.h \
 	src/render/document.c src/render/document.h \
 	src/render/reply.c src/render/reply.h \
 	src/render/spacing.c src/render/spacing.h \
@@ -135,6 +140,7 @@ libcore_a_SOURCES = \
 
 modelsdir = $(pkgdatadir)
 nobase_dist_models_DATA = \
+	models/auto/label_cn.txt models/auto/model.json \
 	models/azur_lane/classes.txt models/azur_lane/label_cn.txt \
 	models/azur_lane/model.json models/azur_lane/model.onnx \
 	models/cnocr/label_cn.txt models/cnocr/model.json \

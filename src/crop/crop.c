@@ -1,9 +1,10 @@
 #include "crop/crop.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #include "crop/warp.h"
 #include "image/resize.h"
+#include "ink/extent.h"
 #include "ink/extract.h"
 #include "ink/histogram.h"
 
@@ -13,16 +14,20 @@ _Static_assert((int)SPEC_MAX_HEIGHT <= (int)RESIZE_MAX_HEIGHT, "lines are scaled
 #define FAINTEST (16.0F / 255)
 /* Around the ink, a row for each so many of its own holds soft edges and faint ends of strokes. */
 #define ROWS_PER_FRINGE 16
-enum { WIDEST_SPARE = 8 /* pixels of margin, past a narrow region's own width */ };
+enum { WIDEST_SPARE = 8 /* pixels of margin, past a narrow run's own length */ };
 
-static struct box add_margins(struct box ink, struct margins margins)
+struct run crop_frame(const struct run *run, struct margins margins)
 {
-    const int64_t height = box_height(ink);
-    const int rows = (int)((height * 100 + margins.ink_percent / 2) / margins.ink_percent);
-    const int spare = MAX(rows - box_height(ink), margins.ink_percent < 100 ? 2 : 0);
-    const int margin = (int)divide_up((size_t)height * margins.margin_percent, 100);
-    struct box frame = box_grown(ink, MIN(margin, box_width(ink) + WIDEST_SPARE), spare / 2);
-    frame.y2 += spare % 2;
+    struct run frame = *run;
+    if (!run->is_tight)
+        return frame;
+    const double spare = fmax(round(run->thickness * 100 / margins.ink_percent - run->thickness),
+                              margins.ink_percent < 100 ? 2 : 0);
+    const double side = ceil(run->thickness * margins.margin_percent / 100);
+    frame.length += 2 * fmin(side, ceil(run->length) + WIDEST_SPARE);
+    frame.thickness += spare;
+    frame.middle = run_point(run, 0, fmod(spare, 2) / 2); /* its edges stay between pixels */
+    frame.is_tight = false;
     return frame;
 }
 
@@ -34,16 +39,12 @@ static int fill_frame(struct image *pixels, struct box part, struct box frame, b
     if (box_width(part) == box_width(frame) && box_height(part) == box_height(frame))
         return 0;
     struct image whole;
-    const int channels = pixels->channels;
-    if (image_new(&whole, box_width(frame), box_height(frame), channels, e) < 0)
+    if (image_new(&whole, box_width(frame), box_height(frame), pixels->channels, e) < 0)
         return -1;
-    for (int c = 0; c < channels; c++) {
-        const uint8_t ground = on_white ? 255 : (uint8_t)border_median(pixels, c);
-        for (int x = 0; x < whole.width; x++)
-            whole.pixels[x * channels + c] = ground;
-    }
-    for (int y = 1; y < whole.height; y++)
-        memcpy(image_row(&whole, y), whole.pixels, (size_t)whole.width * channels);
+    if (on_white)
+        image_fill(&whole, 255);
+    else
+        fill_as_border(&whole, pixels);
     struct image place = image_view(&whole, box_moved(part, -frame.x1, -frame.y1));
     image_copy(&place, pixels);
     image_free(pixels);
@@ -51,21 +52,21 @@ static int fill_frame(struct image *pixels, struct box part, struct box frame, b
     return 0;
 }
 
-/* A piece of the scene, and boxes in its own pixels. */
+/* A level line, and boxes in its own pixels. */
 struct cutting {
     struct image seen;
     struct box ink;   /* holds the text */
     struct box frame; /* may stick out */
 };
 
-static int prepare(const struct cutting *cut, const struct letter_options *letter,
+static int prepare(const struct cutting *cut, enum letter_mode letter, bool has_margins,
                    const struct model_spec *spec, struct look look, struct image *out,
                    struct error *e)
 {
     const struct box seen = image_box(&cut->seen);
-    const bool as_given = letter->mode != LETTER_AUTO;
-    const bool extracts = spec->dark_on_white && letter->mode != LETTER_NONE &&
-                          (!as_given || look.margins.ink_percent);
+    const bool as_given = letter != LETTER_AUTO;
+    const bool extracts =
+        spec->dark_on_white && letter != LETTER_NONE && (!as_given || has_margins);
     if (!extracts && (as_given || spec_channel_count(spec) > 1))
         *out = image_view(&cut->seen, seen);
     else if (grey_of(&cut->seen, look.grey, out, e) < 0)
@@ -84,72 +85,99 @@ static int prepare(const struct cutting *cut, const struct letter_options *lette
     return fill_frame(out, kept, cut->frame, true, e);
 }
 
-static bool is_level(const struct region *region)
+static int cut_level(const struct image *picture, const struct run *run, const struct run *frame,
+                     bool extends, struct cutting *cut, struct crop *out)
 {
-    const struct corner *c = region->corners;
-    return c[0].y == c[1].y && c[0].x == c[3].x && c[0].x <= c[1].x && c[0].y <= c[3].y;
-}
-
-static void cut_level(const struct scene *scene, const struct region *region, struct look look,
-                      struct crop *out, struct cutting *cut)
-{
-    const struct box ink = region_bounds(region);
-    const struct box frame = look.margins.ink_percent ? add_margins(ink, look.margins) : ink;
-    out->box = box_intersection(frame, scene->area);
-    out->frame = look.extends ? frame : out->box;
-    out->cut_short = memcmp(&frame, &out->frame, sizeof frame) != 0;
-    cut->seen = image_view(&scene->surface, box_moved(out->box, -scene->area.x1, -scene->area.y1));
-    cut->ink = box_moved(ink, -out->box.x1, -out->box.y1);
-    cut->frame = box_moved(out->frame, -out->box.x1, -out->box.y1);
-}
-
-static int cut_slanted(const struct scene *scene, const struct region *region,
-                       struct margins margins, struct crop *out, struct cutting *cut,
-                       struct error *e)
-{
-    const struct corner *c = region->corners;
-    const struct corner along = {c[1].x - c[0].x, c[1].y - c[0].y};
-    const struct corner down = {c[3].x - c[0].x, c[3].y - c[0].y};
-    const double length = hypot(along.x, along.y), height = hypot(down.x, down.y);
-    const double side = height * margins.margin_percent / 100;
-    const double above = margins.ink_percent ? height * (100.0 / margins.ink_percent - 1) / 2 : 0;
-    struct region in_surface;
-    for (int i = 0; i < 4; i++) {
-        const double on = (i == 1 || i == 2 ? side : -side) / MAX(length, 1);
-        const double under = (i >= 2 ? above : -above) / MAX(height, 1);
-        const struct corner moved = {c[i].x + on * along.x + under * down.x,
-                                     c[i].y + on * along.y + under * down.y};
-        out->outline.corners[i] = moved;
-        in_surface.corners[i] = (struct corner){moved.x - scene->area.x1, moved.y - scene->area.y1};
-    }
-    out->slanted = true;
-    out->frame = region_bounds(&out->outline);
-    out->box = box_intersection(out->frame, scene->area);
-    if (warp_region(&scene->surface, &in_surface, &cut->seen, e) < 0)
-        return -1;
-    cut->frame = image_box(&cut->seen);
-    cut->ink = box_grown(cut->frame, -(int)side, -(int)above);
+    const struct box whole = run_bounds(frame), box = box_intersection(whole, image_box(picture));
+    const struct box shown = extends ? whole : box;
+    *cut = (struct cutting){image_view(picture, box), box_moved(run_bounds(run), -box.x1, -box.y1),
+                            box_moved(shown, -box.x1, -box.y1)};
+    out->start = shown.x1 - run->middle.x;
+    out->length = box_width(shown);
     return 0;
 }
 
-int crop_region(const struct scene *scene, const struct region *region,
-                const struct model_spec *spec, struct look look, struct crop *out, struct error *e)
+static int cut_turned(const struct image *picture, const struct run *run, const struct run *frame,
+                      struct cutting *cut, struct crop *out, struct error *e)
 {
+    if (warp_run(picture, frame, &cut->seen, e) < 0)
+        return -1;
+    cut->frame = image_box(&cut->seen);
+    cut->ink = box_grown(cut->frame, (int)(run->length - frame->length) / 2,
+                         (int)(run->thickness - frame->thickness) / 2);
+    out->length = cut->seen.width;
+    out->start = -out->length / 2;
+    return 0;
+}
+
+/* A quarter turn back from the column's direction, its frame is a tall picture. */
+static int cut_stacked(const struct image *picture, const struct run *run, const struct run *frame,
+                       struct cutting *cut, struct crop *out, struct error *e)
+{
+    const struct run standing = {frame->middle,
+                                 {frame->along.y, -frame->along.x},
+                                 frame->thickness,
+                                 frame->length,
+                                 .sureness = 1};
+    struct image column;
+    if (warp_run(picture, &standing, &column, e) < 0)
+        return -1;
+    struct box ink = box_grown(image_box(&column), (int)(run->thickness - frame->thickness) / 2,
+                               (int)(run->length - frame->length) / 2);
+    if (!run->is_tight) {
+        struct image grey;
+        if (grey_of(&column, GREY_CONTRAST, &grey, e) < 0) {
+            image_free(&column);
+            return -1;
+        }
+        const struct box found = ink_extent_of(&grey).box;
+        ink = box_is_empty(found) ? ink : found;
+        image_free(&grey);
+    }
+    const int height = MAX(column.width, box_width(ink) * 5 / 4);
+    const int status = column_to_line(&column, ink, height, &cut->seen, &out->cuts, e);
+    cut->ink = cut->frame = image_box(&cut->seen);
+    out->start = -column.height / 2.0;
+    out->length = cut->seen.width;
+    image_free(&column);
+    return status;
+}
+
+int crop_make(const struct image *picture, enum letter_mode letter, const struct run *run,
+              const struct model_spec *spec, struct look look, struct crop *out, struct error *e)
+{
+    const struct run frame = crop_frame(run, look.margins);
     struct cutting cut = {0};
     *out = (struct crop){0};
-    look.extends |= spec->dark_on_white;
-    if (is_level(region))
-        cut_level(scene, region, look, out, &cut);
-    else if (cut_slanted(scene, region, look.margins, out, &cut, e) < 0)
-        return -1;
-    int status = prepare(&cut, &scene->letter, spec, look, &out->pixels, e);
+    int status = look.stacked        ? cut_stacked(picture, run, &frame, &cut, out, e)
+                 : run->along.x == 1 ? cut_level(picture, run, &frame,
+                                                 look.extends || spec->dark_on_white, &cut, out)
+                                     : cut_turned(picture, run, &frame, &cut, out, e);
+    if (status == 0)
+        status = prepare(&cut, letter, run->is_tight, spec, look, &out->pixels, e);
     if (out->pixels.memory)
         image_free(&cut.seen);
     else /* they are a view of what was seen */
         out->pixels.memory = cut.seen.memory;
-    if (status < 0 || scene->letter.compat)
-        return status;
-    return shrink_tall_line(&out->pixels, spec->height, e);
+    return status;
+}
+
+double crop_place(const struct crop *crop, double share)
+{
+    const struct column_cuts *cuts = &crop->cuts;
+    if (!cuts->rows)
+        return crop->start + share * crop->length;
+    const double pieces =
+        (share * crop->length - cuts->margin) * cuts->pieces / (crop->length - 2 * cuts->margin);
+    const int i = MIN(MAX((int)pieces, 0), cuts->pieces - 1);
+    return crop->start + cuts->rows[i] + (pieces - i) * (cuts->rows[i + 1] - cuts->rows[i]);
+}
+
+void crop_free(struct crop *crop)
+{
+    image_free(&crop->pixels);
+    free(crop->cuts.rows);
+    *crop = (struct crop){0};
 }
 
 static void stretch(float *values, size_t count)
@@ -164,14 +192,15 @@ static void stretch(float *values, size_t count)
         values[i] = (values[i] - low) * gain;
 }
 
-void crop_to_tensor(const struct crop *crop, const struct model_spec *spec, int columns, float *out)
+void crop_to_tensor(const struct image *line, const struct model_spec *spec, int columns,
+                    float *out)
 {
     const size_t size = (size_t)columns * spec->height;
     const int channels = spec_channel_count(spec);
     for (int c = 0; c < channels; c++) {
         int source = spec->channels == CHANNELS_BGR ? 2 - c : c;
-        resize_to_floats(&crop->pixels, crop->pixels.channels < 3 ? 0 : source, columns,
-                         spec->height, out + c * size);
+        resize_to_floats(line, line->channels < 3 ? 0 : source, columns, spec->height,
+                         out + c * size);
     }
     if (spec->stretch)
         stretch(out, channels * size);

@@ -1,32 +1,40 @@
-/* The second stage: from a region to what a model takes, as its spec says. */
+/* From a run to what a recogniser takes, as its spec says. */
 #pragma once
 
+#include "crop/column.h"
+#include "image/letters.h"
+#include "image/run.h"
 #include "ink/grey.h"
-#include "locate/regions.h"
-#include "locate/scene.h"
 #include "model/spec.h"
 
-/* One of the ways to crop a region. {0} takes it as it is, and treats it as usual. */
+/* One of the ways to crop a run. */
 struct look {
-    struct margins margins; /* to add */
+    struct margins margins; /* to add, if the run is tight */
+    int width_percent;      /* against the natural shape */
     enum grey_rule grey;
-    bool extends;  /* margins that the area has no room for are added in plain colour */
+    bool extends;  /* margins that the picture has no room for are added in plain colour */
     bool reversed; /* for a model of dark text: the less likely of light and dark is the text */
+    bool stacked;  /* the run goes downwards, and its characters stand upright */
 };
 
-/* Boxes are in pixels of the picture. */
+/* Start from {0}. */
 struct crop {
-    struct image pixels; /* grey or RGB; free it with image_free */
-    struct box frame;    /* what they show, perhaps at another scale; a margin may stick out */
-    struct box box;      /* where to report the text: inside the area */
-    bool cut_short;      /* of its margins */
-    bool slanted;        /* the pixels show `outline`, made level, and `frame` is its bounds */
-    struct region outline;
+    struct image pixels; /* a level line, in grey or RGB */
+    /* What they show, from the run's middle on: a length, or the pieces of a column. */
+    double start, length;
+    struct column_cuts cuts;
 };
 
-/* Free the pixels even if it fails. */
-int crop_region(const struct scene *scene, const struct region *region,
-                const struct model_spec *spec, struct look look, struct crop *out, struct error *e);
-/* Scales and normalises it: for each of the model's channels, `height` rows of `columns`. */
-void crop_to_tensor(const struct crop *crop, const struct model_spec *spec, int columns,
+/* The run with its margins. It may stick out of the picture. */
+struct run crop_frame(const struct run *run, struct margins margins);
+/* Looks at no pixel further than CROP_REACH outside the frame. Free the crop even if it fails. */
+enum { CROP_REACH = 2 };
+int crop_make(const struct image *picture, enum letter_mode letter, const struct run *run,
+              const struct model_spec *spec, struct look look, struct crop *out, struct error *e);
+/* How far along the run, from its middle, lies what stands at this share of the line's width. */
+double crop_place(const struct crop *crop, double share);
+void crop_free(struct crop *crop);
+
+/* Scales and normalises a line: for each of the model's channels, `height` rows of `columns`. */
+void crop_to_tensor(const struct image *line, const struct model_spec *spec, int columns,
                     float *out);

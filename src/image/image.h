@@ -49,6 +49,11 @@ static inline bool boxes_meet(struct box a, struct box b)
     return !box_is_empty(box_intersection(a, b));
 }
 
+static inline bool box_holds(struct box outer, struct box b)
+{
+    return b.x1 >= outer.x1 && b.x2 <= outer.x2 && b.y1 >= outer.y1 && b.y2 <= outer.y2;
+}
+
 /* The smallest box that holds both; an empty one adds nothing. */
 static inline struct box box_union(struct box a, struct box b)
 {

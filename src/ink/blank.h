@@ -2,6 +2,5 @@
 
 #include "image/image.h"
 
-/* Whether a grey image is too small for a letter, or shows only flat colour, gradients and noise.
- */
+/* Whether a grey image is too small for a letter, or shows only flat colour and gradients. */
 bool is_blank(const struct image *grey);

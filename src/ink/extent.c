@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "ink/histogram.h"
+
 enum {
     FAINTEST_EDGE = 8, /* grey levels between neighbours; less is banding or dither */
     LEAST_TEXT_ROWS = 6,
@@ -56,6 +58,30 @@ static struct box follow_strokes(const struct image *grey, struct box box, int l
     return box;
 }
 
+/* A column of one shade from top to bottom, that stands out from both its sides. */
+static bool is_rule(const struct image *grey, int x)
+{
+    const int shade = grey->pixels[x];
+    int clear_rows = 0;
+    for (int y = 0; y < grey->height; y++) {
+        const uint8_t *p = image_row(grey, y) + x;
+        if (abs(p[0] - shade) >= FAINTEST_EDGE)
+            return false;
+        clear_rows += MIN(abs(shade - p[-2]), abs(shade - p[2])) >= FAINTEST_EDGE &&
+                      abs(p[2] - p[-2]) < FAINTEST_EDGE;
+    }
+    return 3 * clear_rows > 2 * grey->height;
+}
+
+static bool has_rule(const struct image *grey, struct box box)
+{
+    const int clear = MAX(box_height(box) / 3, 2);
+    for (int x = box.x1 + clear; x < box.x2 - clear; x++)
+        if (is_rule(grey, x) && abs(grey->pixels[x] - border_median(grey, 0)) >= FAINTEST_EDGE)
+            return true;
+    return false;
+}
+
 struct ink_extent ink_extent_of(const struct image *grey)
 {
     const int least = MAX(sharpest_edge(grey) * EDGE_PERCENT / 100, FAINTEST_EDGE);
@@ -73,5 +99,5 @@ struct ink_extent ink_extent_of(const struct image *grey)
         box = box_grown(box, 0, MIN(box_width(box), grey->height / 4));
         box = box_intersection(box, image_box(grey));
     }
-    return (struct ink_extent){box, pieces > 1};
+    return (struct ink_extent){box, pieces > 1, has_rule(grey, box)};
 }

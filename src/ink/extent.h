@@ -6,6 +6,7 @@
 struct ink_extent {
     struct box box;     /* empty for a blank */
     bool several_lines; /* plain rows part it into pieces that could each be text */
+    bool is_ruled;      /* an upright line crosses the whole picture, with ink on both sides */
 };
 
 struct ink_extent ink_extent_of(const struct image *grey);

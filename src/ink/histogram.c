@@ -1,5 +1,7 @@
 #include "ink/histogram.h"
 
+#include <string.h>
+
 size_t histogram_count(const struct histogram *h, int from, int to)
 {
     size_t count = 0;
@@ -93,4 +95,16 @@ int border_median(const struct image *image, int channel)
     struct histogram h = {0};
     histogram_add_border(&h, image, channel);
     return histogram_percentile(&h, 50);
+}
+
+void fill_as_border(const struct image *image, const struct image *other)
+{
+    const int channels = image->channels;
+    for (int c = 0; c < channels; c++) {
+        const uint8_t ground = (uint8_t)border_median(other, c);
+        for (int x = 0; x < image->width; x++)
+            image->pixels[x * channels + c] = ground;
+    }
+    for (int y = 1; y < image->height; y++)
+        memcpy(image_row(image, y), image->pixels, (size_t)image->width * channels);
 }

@@ -22,3 +22,5 @@ void histogram_add_image(struct histogram *h, const struct image *grey);
 /* One channel, along the image's four edges. */
 void histogram_add_border(struct histogram *h, const struct image *image, int channel);
 int border_median(const struct image *image, int channel);
+/* Paints `image` in the usual colour of the border of `other`, which has the same channels. */
+void fill_as_border(const struct image *image, const struct image *other);

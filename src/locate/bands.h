@@ -1,8 +1,7 @@
 /* From a detector's map of bands to runs of text. */
 #pragma once
 
-#include "base/buffer.h"
-#include "image/image.h"
+#include "locate/runs.h"
 
 /* The map has a cell for each square of this many pixels. */
 enum { BAND_CELL = 2 };
@@ -18,14 +17,7 @@ struct band_map {
 uint8_t band_doubt_code(float logit);
 uint8_t band_height_code(float log_height);
 
-/* The ink of a run, in pixels. */
-struct text_run {
-    float left, right, middle, height;
-    float slope;    /* rows down for each column to the right */
-    float sureness; /* the detector's, from 0 to 1 */
-};
-
-/* Appends a text_run for each band, with the map's pixels multiplied by `scale`. */
-int bands_to_runs(const struct band_map *map, float scale, struct buffer *runs, struct error *e);
-/* Makes one run of pieces that have one height and nearly touch. Returns how many are left. */
-size_t runs_join(struct text_run *runs, size_t count);
+/* Adds a run for each band, with the map's pixels multiplied by `scale`. */
+int bands_to_runs(const struct band_map *map, double scale, struct runs *runs, struct error *e);
+/* Makes one run of pieces that have one thickness and are less than `gap` of it apart. */
+void runs_join(struct runs *runs, double gap);

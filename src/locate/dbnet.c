@@ -96,13 +96,13 @@ static int fill_map(const struct map_source *m, const struct image *map, struct 
 }
 
 int dbnet_locate(const struct image *picture, const struct model *detector, struct runner *runner,
-                 const struct stop *stop, struct regions *out, struct error *e)
+                 const struct stop *stop, struct runs *out, struct error *e)
 {
     const double scale = scale_for(picture);
     const int width = (int)lround(picture->width * scale);
     const int height = (int)lround(picture->height * scale);
     if (MIN(width, height) < DBNET_MIN_SIDE)
-        return regions_reserve(out, 0, e);
+        return 0;
     if ((int64_t)in_grains(width) * in_grains(height) > MAX_PIXELS)
         return fail(e, ERR_TOO_LARGE,
                     "the %dx%d image is too long for detector '%s'; read it in parts with 'area'",

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "base/stop.h"
-#include "locate/regions.h"
+#include "locate/runs.h"
 #include "model/model.h"
 #include "nn/exec/runner.h"
 
-/* The picture is opaque. The regions are in its pixels and in no order, and include their margins;
- * only a slanted one may stick out. An upright run starts at its top right, and so reads down. */
+/* The picture is opaque. The runs are in its pixels and in no order, and include their margins;
+ * only a slanted one may stick out. An upright run goes downwards. */
 int dbnet_locate(const struct image *picture, const struct model *detector, struct runner *runner,
-                 const struct stop *stop, struct regions *out, struct error *e);
+                 const struct stop *stop, struct runs *out, struct error *e);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "image/blobs.h"
 
 /* These four are RapidOCR's, with which PP-OCR's models are known to work. */
@@ -63,7 +62,7 @@ static int trace_outline(const struct tracer *t, const struct blob *blob)
         t->outline[i + 1] = (struct corner){0, y};
     }
     for (int i = blob->tag; i >= 0; i = t->next_run[i]) {
-        const struct run *run = &t->blobs.runs[i];
+        const struct stretch *run = &t->blobs.runs[i];
         struct corner *ends = t->outline + 2 * (size_t)(run->y - blob->box.y1);
         for (int edge = 0; edge < 2; edge++, ends += 2) {
             ends[0].x = MIN(ends[0].x, run->x1);
@@ -168,7 +167,7 @@ static struct rectangle unclip(struct rectangle r)
 
 /* False if too little of it is left. */
 static bool place(const struct rectangle *r, const struct image *map, int width, int height,
-                  struct region *out)
+                  struct run *out)
 {
     struct corner c[4];
     for (int i = 0; i < 4; i++) {
@@ -180,9 +179,11 @@ static bool place(const struct rectangle *r, const struct image *map, int width,
     }
     const double across = hypot(c[1].x - c[0].x, c[1].y - c[0].y);
     const double down = hypot(c[3].x - c[0].x, c[3].y - c[0].y);
-    const int first = down >= UPRIGHT_RATIO * across;
-    for (int i = 0; i < 4; i++)
-        out->corners[i] = c[(first + i) % 4];
+    const struct corner along = {(c[1].x - c[0].x) / across, (c[1].y - c[0].y) / across};
+    const struct corner middle = {(c[0].x + c[2].x) / 2, (c[0].y + c[2].y) / 2};
+    *out = down >= UPRIGHT_RATIO * across
+               ? (struct run){middle, {0 - along.y, along.x}, down, across, .sureness = 1}
+               : (struct run){middle, along, across, down, .sureness = 1};
     return fmin(across, down) >= MIN_TEXT_SIDE;
 }
 
@@ -214,29 +215,19 @@ static void tracer_close(struct tracer *t)
     free(t->hull);
 }
 
-int dbnet_boxes(const struct image *map, int width, int height, struct regions *out,
-                struct error *e)
+int dbnet_boxes(const struct image *map, int width, int height, struct runs *out, struct error *e)
 {
     struct tracer t = {.map = map};
-    struct buffer found = {0};
     int status = tracer_open(&t, e);
     for (int i = 0; status == 0 && i < t.blobs.count; i++) {
         struct rectangle core;
-        struct region region;
+        struct run run;
         if (!find_core(&t, &t.blobs.items[i], &core))
             continue;
         const struct rectangle text = unclip(core);
-        if (place(&text, map, width, height, &region))
-            buffer_append(&found, &region, sizeof region);
+        if (place(&text, map, width, height, &run))
+            status = runs_add(out, run, e);
     }
-    const size_t count = found.size / sizeof(struct region);
-    if (status == 0)
-        status = found.failed ? fail_no_memory(e) : regions_reserve(out, count, e);
-    if (status == 0 && found.data) {
-        memcpy(out->items, found.data, found.size);
-        out->count = count;
-    }
-    buffer_free(&found);
     tracer_close(&t);
     return status;
 }

@@ -1,8 +1,8 @@
-/* From a DBNet's map to regions. The network marks the core of each run of text; the smallest
+/* From a DBNet's map to runs. The network marks the core of each run of text; the smallest
  * rectangle around a core is grown back to the size of its text. */
 #pragma once
 
-#include "locate/regions.h"
+#include "locate/runs.h"
 
 enum { DBNET_MIN_SIDE = 3 }; /* of a core, in pixels of the map */
 
@@ -12,6 +12,5 @@ static inline uint8_t dbnet_shade(float probability)
     return probability > 0 ? (uint8_t)(255.5F - 255 * MIN(probability, 1)) : 255;
 }
 
-/* The regions are in pixels of a picture of that size. The work is linear in the map's area. */
-int dbnet_boxes(const struct image *map, int width, int height, struct regions *out,
-                struct error *e);
+/* The runs are in pixels of a picture of that size. The work is linear in the map's area. */
+int dbnet_boxes(const struct image *map, int width, int height, struct runs *out, struct error *e);

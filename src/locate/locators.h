@@ -1,17 +1,16 @@
-/* The first stage: from a scene to regions, in reading order. Any locator goes with any model. */
+/* The first stage: from a scene to runs. Any locator goes with any recogniser. */
 #pragma once
 
-#include "base/stop.h"
-#include "locate/regions.h"
+#include "locate/runs.h"
 #include "locate/scene.h"
-#include "model/model.h"
-#include "nn/exec/runner.h"
+#include "locate/survey.h"
 
-/* The area as one line, as it is framed. Outside compat, a blank has none. */
-int locate_whole(const struct scene *scene, struct regions *out, struct error *e);
-/* The area as one line, without its plain margins. Returns 1, and no region, if it may hold several
- * lines; a blank gives 0 and none. */
-int locate_trimmed(const struct scene *scene, struct regions *out, struct error *e);
+enum area_content { AREA_FAILED = -1, AREA_BLANK, AREA_ONE_RUN, AREA_SEVERAL };
+
+/* The area as one run, as it is framed. In compat, even a blank is one. */
+enum area_content locate_whole(const struct scene *scene, struct run *run, struct error *e);
+/* The area as one run, without its plain margins, unless it may hold several. */
+enum area_content locate_trimmed(const struct scene *scene, struct run *run, struct error *e);
 /* The runs of text that a detector of either kind finds. */
-int locate_runs(const struct scene *scene, const struct model *detector, struct runner *runner,
-                const struct stop *stop, struct regions *out, struct error *e);
+int locate_runs(const struct scene *scene, const struct surveyor *by, struct runs *out,
+                struct error *e);

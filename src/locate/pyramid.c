@@ -1,67 +1,48 @@
 #include "locate/pyramid.h"
 
-#include "locate/survey.h"
-
-enum { MOST_PIECES = 1 << 14 };
-/* In a level's own pixels. Lower text is left to the level before, if that found it. */
+/* In a level's own pixels. Thinner text is left to the level before, if that found it. */
 #define LOWEST_COARSE 9
 #define CLEAR_COARSE 14
 #define SURE_COARSE 0.8F
-#define FOUND_SHARE 0.5F  /* of its length */
-#define LEAST_PIECE 0.45F /* of a large run's height */
-#define LINE_ASPECT 3.0F  /* a piece of a large letter is seldom longer, for its height */
-#define FILLED_BLOCK 0.1F /* of a large run's area */
+#define FOUND_SHARE 0.5  /* of its length */
+#define LEAST_PIECE 0.45 /* of a large run's thickness */
+#define LINE_ASPECT 3.0  /* a piece of a large letter is seldom longer, for its thickness */
+#define FILLED_BLOCK 0.1 /* of a large run's area */
+#define WIDEST_GAP 0.5   /* between the pieces of one run, in its thicknesses */
 
-static struct region region_of_run(const struct text_run *run, struct box area)
+static bool lies_in(const struct run *run, const struct run *cover)
 {
-    const double length = hypot(1, run->slope), rise = run->slope * (run->right - run->left) / 2;
-    const double down = run->height / 2 / length, back = down * run->slope;
-    const double left = run->left, right = run->right, y = run->middle;
-    if (run->slope == 0)
-        return region_of_box(
-            box_intersection(area, (struct box){(int)lround(left), (int)lround(y - down),
-                                                (int)lround(right), (int)lround(y + down)}));
-    return (struct region){{{left + back, y - rise - down},
-                            {right + back, y + rise - down},
-                            {right - back, y + rise + down},
-                            {left - back, y - rise + down}}};
+    const struct corner at = run_place(cover, run->middle);
+    return 2 * fabs(at.x) < cover->length && 2 * fabs(at.y) < cover->thickness;
 }
 
-static bool lies_in(const struct text_run *run, const struct text_run *cover)
+/* Whether `run` is a piece of `cover`. Of a far thinner one, the recogniser must tell. */
+static bool is_covered(const struct run *run, const struct run *cover)
 {
-    return 2 * (MIN(run->right, cover->right) - MAX(run->left, cover->left)) >
-               run->right - run->left &&
-           2 * fabsf(run->middle - cover->middle) < cover->height;
-}
-
-/* Whether `run` is a piece of `cover`. Of a far lower one, the recogniser must tell. */
-static bool is_covered(const struct text_run *run, const struct text_run *cover)
-{
-    return lies_in(run, cover) && run->height > LEAST_PIECE * cover->height;
+    return lies_in(run, cover) && run->thickness > LEAST_PIECE * cover->thickness &&
+           run->length < 2 * cover->length;
 }
 
 /* Whether a coarser level's run is better than what the finer ones found there. */
-static bool improves_on(const struct text_run *large, const struct text_run *runs, size_t count,
-                        float scale)
+static bool improves_on(const struct run *large, const struct run *runs, size_t count, double scale)
 {
-    float found = 0, filled = 0;
-    for (const struct text_run *run = runs; run < runs + count; run++) {
-        const float length = run->right - run->left;
+    double found = 0, filled = 0;
+    for (const struct run *run = runs; run < runs + count; run++) {
         if (is_covered(run, large))
-            found += length;
-        else if (lies_in(run, large) && length > LINE_ASPECT * run->height)
-            filled += length * run->height;
+            found += run->length;
+        else if (lies_in(run, large) && run->length > LINE_ASPECT * run->thickness)
+            filled += run->length * run->thickness;
     }
-    const float length = large->right - large->left;
     /* From afar, a paragraph or a table may look like one large run. */
-    if (large->height < LOWEST_COARSE * scale || filled > FILLED_BLOCK * length * large->height)
+    if (large->thickness < LOWEST_COARSE * scale ||
+        filled > FILLED_BLOCK * large->length * large->thickness)
         return false;
-    return found < FOUND_SHARE * length ||
-           (large->height >= CLEAR_COARSE * scale && large->sureness >= SURE_COARSE);
+    return found < FOUND_SHARE * large->length ||
+           (large->thickness >= CLEAR_COARSE * scale && large->sureness >= SURE_COARSE);
 }
 
 /* The runs from `first` on are a coarser level's. Its large ones replace what they cover. */
-static size_t prefer_large(struct text_run *runs, size_t first, size_t count, float scale)
+static size_t prefer_large(struct run *runs, size_t first, size_t count, double scale)
 {
     size_t end = first, kept = 0;
     for (size_t i = first; i < count; i++)
@@ -77,43 +58,41 @@ static size_t prefer_large(struct text_run *runs, size_t first, size_t count, fl
     return kept;
 }
 
-static int gather_runs(const struct band_survey *survey, struct buffer *runs, struct error *e)
+static double claim_of(const struct run *run)
 {
-    for (int i = 0, scale = 1; i < SURVEY_LEVELS; i++, scale *= SURVEY_SHRINKAGE) {
-        const struct band_map *map = &survey->levels[i];
-        const size_t before = runs->size / sizeof(struct text_run);
-        if (map->doubt.pixels && bands_to_runs(map, (float)scale, runs, e) < 0)
-            return -1;
-        const size_t count = runs->size / sizeof(struct text_run);
-        if (count > MOST_PIECES)
-            break;
-        if (i > 0)
-            runs->size = sizeof(struct text_run) *
-                         prefer_large((struct text_run *)runs->data, before, count, (float)scale);
-    }
-    return 0;
+    return run->length * run->sureness * run->sureness;
 }
 
-int pyramid_locate(const struct image *picture, const struct model *detector, struct runner *runner,
-                   const struct stop *stop, struct regions *out, struct error *e)
+/* Square characters in a grid could be read either way. Of two that cross, the longer stays. */
+static bool is_crossed(const struct run *run, const struct runs *all)
 {
-    struct buffer found = {0};
-    struct band_survey survey;
-    int status = survey_make(picture, &(struct surveyor){detector, runner, stop, NULL}, &survey, e);
-    if (status == 0)
-        status = gather_runs(&survey, &found, e);
-    survey_free(&survey);
-    struct text_run *runs = (struct text_run *)found.data;
-    size_t count = found.size / sizeof *runs;
-    if (status == 0 && count > 0 && count <= MOST_PIECES)
-        count = runs_join(runs, count);
-    if (status == 0)
-        status = regions_reserve(out, count, e);
-    for (size_t i = 0; i < count && status == 0; i++) {
-        out->items[out->count] = region_of_run(&runs[i], image_box(picture));
-        out->count += boxes_meet(region_bounds(&out->items[out->count]), image_box(picture));
+    const struct box box = run_bounds(run);
+    double crossed = 0;
+    for (const struct run *other = all->items; other < all->items + all->count; other++) {
+        if (run_is_upright(other) == run_is_upright(run) || claim_of(other) <= claim_of(run))
+            continue;
+        const struct box shared = box_intersection(box, run_bounds(other));
+        crossed += box_is_empty(shared) ? 0 : (double)box_width(shared) * box_height(shared);
     }
-    buffer_free(&found);
-    out->tight = true;
+    return 3 * crossed > run->length * run->thickness;
+}
+
+int pyramid_runs(const struct band_survey *survey, struct runs *out, struct error *e)
+{
+    struct runs all = {.max_lines = out->max_lines};
+    int status = 0;
+    for (int i = 0, scale = 1; status == 0 && i < SURVEY_LEVELS; i++, scale *= SURVEY_SHRINKAGE) {
+        const size_t finer = all.count;
+        if (survey->levels[i].doubt.pixels)
+            status = bands_to_runs(&survey->levels[i], scale, &all, e);
+        if (status == 0 && i > 0)
+            all.count = prefer_large(all.items, finer, all.count, scale);
+    }
+    if (status == 0)
+        runs_join(&all, WIDEST_GAP);
+    for (size_t i = 0; status == 0 && i < all.count; i++)
+        if (!is_crossed(&all.items[i], &all))
+            status = runs_add(out, all.items[i], e);
+    runs_free(&all);
     return status;
 }

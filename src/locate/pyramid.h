@@ -1,11 +1,6 @@
-/* The runs of text in a survey of a picture. */
+/* Chooses among the runs that a survey shows at its several sizes, and in its two directions. */
 #pragma once
 
-#include "base/stop.h"
-#include "locate/regions.h"
-#include "model/model.h"
-#include "nn/exec/runner.h"
+#include "locate/survey.h"
 
-/* The picture is opaque. The regions are in its pixels and in no order, and hug the ink. */
-int pyramid_locate(const struct image *picture, const struct model *detector, struct runner *runner,
-                   const struct stop *stop, struct regions *out, struct error *e);
+int pyramid_runs(const struct band_survey *survey, struct runs *out, struct error *e);

@@ -1,18 +1,30 @@
-#include "locate/dbnet.h"
-#include "locate/locators.h"
-#include "locate/pyramid.h"
+#include "locate/runs.h"
 
-int locate_runs(const struct scene *scene, const struct model *detector, struct runner *runner,
-                const struct stop *stop, struct regions *out, struct error *e)
+#include <stdlib.h>
+
+enum { RUNS_PER_LINE = 8 };
+
+int runs_add(struct runs *runs, struct run run, struct error *e)
 {
-    int status = detector->spec.output == OUTPUT_BANDS
-                     ? pyramid_locate(&scene->surface, detector, runner, stop, out, e)
-                     : dbnet_locate(&scene->surface, detector, runner, stop, out, e);
-    for (size_t i = 0; i < out->count; i++) {
-        for (int k = 0; k < 4; k++) {
-            out->items[i].corners[k].x += scene->area.x1;
-            out->items[i].corners[k].y += scene->area.y1;
-        }
+    if (runs->count >= RUNS_PER_LINE * runs->max_lines)
+        return fail(e, ERR_TOO_LARGE,
+                    "the image is over the limit of %d runs of text for each of %zu lines "
+                    "(max_lines); send it in parts",
+                    RUNS_PER_LINE, runs->max_lines);
+    if (runs->count == runs->capacity) {
+        const size_t capacity = 2 * runs->capacity + 1;
+        struct run *items = realloc(runs->items, capacity * sizeof *items);
+        if (!items)
+            return fail_no_memory(e);
+        runs->items = items;
+        runs->capacity = capacity;
     }
-    return status;
+    runs->items[runs->count++] = run;
+    return 0;
+}
+
+void runs_free(struct runs *runs)
+{
+    free(runs->items);
+    *runs = (struct runs){.max_lines = runs->max_lines};
 }

@@ -5,6 +5,7 @@
 
 /* With a letter colour, a pixel paler than this is not near enough to it to be ink. */
 enum { PALEST_INK = 191 };
+#define COLUMN_ASPECT 1.7
 
 static bool has_ink(const struct image *grey)
 {
@@ -15,38 +16,34 @@ static bool has_ink(const struct image *grey)
     return false;
 }
 
-static int add_box(struct regions *out, struct box box, struct error *e)
+enum area_content locate_whole(const struct scene *scene, struct run *run, struct error *e)
 {
-    if (regions_reserve(out, 1, e) < 0)
-        return -1;
-    if (!box_is_empty(box))
-        out->items[out->count++] = region_of_box(box);
-    return 0;
-}
-
-int locate_whole(const struct scene *scene, struct regions *out, struct error *e)
-{
+    const struct box box = image_box(&scene->surface);
     struct image grey;
+    *run = run_in_box((struct run){.along = RIGHTWARD, .sureness = 1}, box);
     if (scene->letter.compat)
-        return add_box(out, scene->area, e);
+        return AREA_ONE_RUN;
     if (grey_of(&scene->surface, GREY_CONTRAST, &grey, e) < 0)
-        return -1;
-    bool blank = is_blank(&grey);
+        return AREA_FAILED;
+    const bool blank = is_blank(&grey);
+    if (!blank && grey.height > COLUMN_ASPECT * grey.width && ink_extent_of(&grey).several_lines)
+        *run = run_in_box((struct run){.along = DOWNWARD, .sureness = 1}, box);
     image_free(&grey);
-    return add_box(out, blank ? (struct box){0} : scene->area, e);
+    return blank ? AREA_BLANK : AREA_ONE_RUN;
 }
 
-int locate_trimmed(const struct scene *scene, struct regions *out, struct error *e)
+enum area_content locate_trimmed(const struct scene *scene, struct run *run, struct error *e)
 {
     struct image grey;
     if (grey_of(&scene->surface, GREY_CONTRAST, &grey, e) < 0)
-        return -1;
+        return AREA_FAILED;
     bool by_colour = scene->letter.mode == LETTER_COLOUR || scene->letter.mode == LETTER_WHITISH;
     bool blank = is_blank(&grey) || (by_colour && !has_ink(&grey));
     struct ink_extent extent = blank ? (struct ink_extent){0} : ink_extent_of(&grey);
     image_free(&grey);
-    out->tight = true;
-    return extent.several_lines
-               ? 1
-               : add_box(out, box_moved(extent.box, scene->area.x1, scene->area.y1), e);
+    *run =
+        run_in_box((struct run){.along = RIGHTWARD, .is_tight = true, .sureness = 1}, extent.box);
+    if (box_is_empty(extent.box))
+        return AREA_BLANK;
+    return extent.several_lines || extent.is_ruled ? AREA_SEVERAL : AREA_ONE_RUN;
 }

@@ -73,26 +73,59 @@ int ocr_check(const struct ocr_request *request, struct error *e)
     return status;
 }
 
+static int open_scene(const struct ocr_request *request, const struct image *picture,
+                      struct scene *scene, struct error *e)
+{
+    static const enum letter_mode modes[] = {
+        [OCR_LETTER_AUTO] = LETTER_AUTO,
+        [OCR_LETTER_NONE] = LETTER_NONE,
+        [OCR_LETTER_WHITISH] = LETTER_WHITISH,
+        [OCR_LETTER_COLOUR] = LETTER_COLOUR,
+    };
+    const struct ocr_options *o = request->options;
+    const enum letter_mode default_mode = o->compat ? LETTER_NONE : LETTER_AUTO;
+    const struct box area = box_of_area(o->area);
+    scene->letter =
+        (struct letter_options){.mode = o->letter.given ? modes[o->letter.kind] : default_mode,
+                                .colour = {o->letter.rgb[0], o->letter.rgb[1], o->letter.rgb[2]},
+                                .threshold = o->threshold,
+                                .luma = o->luma,
+                                .compat = o->compat};
+    return scene_open(scene, picture, o->area.given ? &area : NULL, request->limits->max_pixels, e);
+}
+
 int ocr_recognise(const struct ocr_request *request, const struct image *image,
                   struct runner *runner, struct ocr_result *result, struct error *e)
 {
     *result = (struct ocr_result){.width = image->width, .height = image->height};
     struct pool pool = {0};
-    struct reader reader = {request, runner, .lap_start = clock_seconds()};
+    struct decoder decoder;
+    struct scene scene = {0};
     struct readings readings = {0};
-    int status = make_decoder(request, &reader.decoder, &pool, e);
+    struct reader reader = {request->model,
+                            &decoder,
+                            &request->options->choices,
+                            &scene,
+                            request->limits->max_columns,
+                            request->stop,
+                            request->cache,
+                            .runner = runner,
+                            .lap_start = clock_seconds()};
+    int status = make_decoder(request, &decoder, &pool, e);
     reader_lap(&reader, &reader.times.search);
     if (status == 0)
-        status = pipeline_read(&reader, image, &readings, e);
+        status = open_scene(request, image, &scene, e);
     if (status == 0)
-        status = transcript_make(&reader, &readings, result, e);
+        status = pipeline_read(request, &reader, &readings, e);
+    if (status == 0)
+        status = transcript_make(request, &reader, &readings, result, e);
     reader_lap(&reader, &reader.times.search);
     if (status == 0)
         result->times = reader.times;
     else
         ocr_result_free(result);
     readings_free(&readings);
-    scene_close(&reader.scene);
+    scene_close(&scene);
     runner_trim(runner);
     pool_free(&pool);
     return status;

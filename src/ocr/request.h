@@ -8,7 +8,7 @@
 #include "ocr/bounds.h"
 #include "render/document.h"
 
-#define OCR_DEFAULT_MODEL "cnocr"
+#define OCR_DEFAULT_MODEL "auto"
 #define OCR_DEFAULT_DETECTOR "detector"
 
 enum ocr_letter { OCR_LETTER_AUTO, OCR_LETTER_NONE, OCR_LETTER_WHITISH, OCR_LETTER_COLOUR };

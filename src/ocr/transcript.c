@@ -5,23 +5,21 @@
 #include <string.h>
 
 #include "codec/encode.h"
-#include "image/resize.h"
 #include "layout/cells.h"
 #include "layout/page_views.h"
 #include "ocr/warnings.h"
+#include "read/line.h"
 #include "text/choices.h"
 #include "text/direction.h"
 #include "text/find.h"
 #include "text/twins.h"
 
-static int add_preview(struct ocr_result *result, const struct model *model,
+static int add_preview(struct ocr_result *result, const struct reader *reader,
                        const struct reading *reading, struct error *e)
 {
-    const struct image *pixels = &reading->crop.pixels;
     struct image scaled = {0};
     struct buffer png = {0};
-    int green = pixels->channels >= 3; /* stands for a colour crop */
-    int status = resize_to_image(pixels, green, reading->columns, model->spec.height, &scaled, e);
+    int status = reading_picture(reader, reading, &scaled, e);
     if (status == 0)
         status = image_encode_png(&scaled, &png, e);
     const uint8_t *copy = status == 0 ? pool_copy(&result->pool, png.data, png.size) : NULL;
@@ -32,65 +30,6 @@ static int add_preview(struct ocr_result *result, const struct model *model,
     buffer_free(&png);
     image_free(&scaled);
     return status;
-}
-
-/* In frames. */
-static float centre_of(const struct ctc_char *c)
-{
-    return (float)(c->first + c->last + 1) / 2;
-}
-
-/* The network marks a character at one spot. It is taken to reach halfway to its neighbours, but no
- * further than a square one would. */
-static void place_chars(const struct model *model, const struct crop *crop, int columns,
-                        const struct ctc_char *found, int count, struct ocr_char *chars)
-{
-    float square = (float)model->spec.height / 2 / (float)model->stride;
-    float pixels_per_frame = (float)model->stride * (float)box_width(crop->frame) / (float)columns;
-    for (int i = 0; i < count; i++) {
-        float centre = centre_of(&found[i]);
-        float left = i > 0 ? (centre - centre_of(&found[i - 1])) / 2 : square;
-        float right = i + 1 < count ? (centre_of(&found[i + 1]) - centre) / 2 : square;
-        left = i > 0 ? left : right; /* one at an end reaches as far outward as inward */
-        right = i + 1 < count ? right : left;
-        int x1 = crop->frame.x1 + (int)lroundf((centre - fminf(left, square)) * pixels_per_frame);
-        int x2 = crop->frame.x1 + (int)lroundf((centre + fminf(right, square)) * pixels_per_frame);
-        x1 = MAX(MIN(x1, crop->box.x2 - 1), crop->box.x1);
-        chars[i].box =
-            (struct box){x1, crop->box.y1, MIN(MAX(x2, x1 + 1), crop->box.x2), crop->box.y2};
-    }
-}
-
-static void place_corners(const struct crop *crop, struct ocr_line *line)
-{
-    line->slanted = crop->slanted;
-    for (int i = 0; i < 4 && crop->slanted; i++) {
-        const struct corner corner = crop->outline.corners[i];
-        line->corners[i] =
-            (struct ocr_point){MIN(MAX((int)lround(corner.x), line->box.x1), line->box.x2),
-                               MIN(MAX((int)lround(corner.y), line->box.y1), line->box.y2)};
-    }
-}
-
-static int make_line(const struct model *model, const struct reading *reading, struct pool *pool,
-                     struct ocr_line *line, struct error *e)
-{
-    *line = (struct ocr_line){
-        reading_text(reading, model->labels, pool), reading->score, reading->crop.box,
-        pool_alloc(pool, reading->count, sizeof *line->chars), .char_count = reading->count};
-    if (!line->text || !line->chars)
-        return fail_no_memory(e);
-    for (int i = 0; i < reading->count; i++) {
-        const struct ctc_char *c = &reading->chars[i];
-        line->chars[i].text = pool_strdup(pool, decoded_text(model->labels, c));
-        line->chars[i].score = c->score;
-        if (!line->chars[i].text)
-            return fail_no_memory(e);
-    }
-    place_chars(model, &reading->crop, reading->columns, reading->chars, reading->count,
-                line->chars);
-    place_corners(&reading->crop, line);
-    return 0;
 }
 
 /* What takes all the lines to tell. */
@@ -104,8 +43,8 @@ static int settle_scripts(const struct ocr_request *request, struct readings *re
         return fail_no_memory(e);
     size_t count = 0;
     for (const struct reading *r = readings->items; r < readings->items + readings->count; r++)
-        if (r->count > 0)
-            lines[count++] = (struct lettered){r->lattice, r->chars, r->count};
+        if (r->text.count > 0)
+            lines[count++] = (struct lettered){r->lattice, r->text.chars, r->text.count};
     twins_settle(request->model->labels, lines, count);
     const int status =
         ocr_warn_of_strangers(request->model, lines, count, &result->warnings, &result->pool, e);
@@ -114,31 +53,35 @@ static int settle_scripts(const struct ocr_request *request, struct readings *re
 }
 
 /* Only a lone reading has no text, so a run's `source` is also the index of its reading. */
-static int make_page(const struct reader *reader, const struct readings *readings,
+static int make_page(const struct reader *reader, const struct readings *readings, size_t max_lines,
                      struct pool *pool, struct page *page, struct error *e)
 {
-    const size_t count = readings->count > 0 && readings->items->count > 0 ? readings->count : 0;
+    const size_t count =
+        readings->count > 0 && readings->items->text.count > 0 ? readings->count : 0;
     struct ocr_line *lines = pool_alloc(pool, count, sizeof *lines);
     if (!lines)
         return fail_no_memory(e);
     for (size_t i = 0; i < count; i++)
-        if (make_line(reader->request->model, &readings->items[i], pool, &lines[i], e) < 0)
+        if (line_make(reader, &readings->items[i], pool, &lines[i], e) < 0)
             return -1;
-    const struct backdrop backdrop = {&reader->scene.surface, reader->scene.area};
+    const struct backdrop backdrop = {&reader->scene->surface, reader->scene->area};
     if (page_make(lines, count, backdrop, pool, page, e) < 0)
         return -1;
-    const struct regions bound = {.limit = reader->request->limits->max_lines};
-    return regions_check_rows(&bound, page->rows_across, e);
+    if (page->rows_across <= max_lines)
+        return 0;
+    return fail(e, ERR_TOO_LARGE,
+                "the image has %zu lines, over the limit of %zu (max_lines); send it in parts",
+                page->rows_across, max_lines);
 }
 
-static int add_previews(const struct model *model, const struct readings *readings,
+static int add_previews(const struct reader *reader, const struct readings *readings,
                         const struct page *page, struct ocr_result *result, struct error *e)
 {
     if (!(result->previews = pool_alloc(&result->pool, readings->count, sizeof *result->previews)))
         return fail_no_memory(e);
     for (size_t i = 0; i < MAX(page->count, readings->count == 1); i++) {
         const struct reading *reading = &readings->items[page->count ? page->runs[i].source : 0];
-        if (reading->columns > 0 && add_preview(result, model, reading, e) < 0)
+        if (reading->lattice && add_preview(result, reader, reading, e) < 0)
             return -1;
     }
     return 0;
@@ -155,7 +98,7 @@ static int weigh_runs(const struct ocr_request *request, struct readings *readin
         struct find_run *runs = calloc(result->line_count + 1, sizeof *runs);
         for (size_t i = 0; runs && i < result->line_count; i++) {
             const struct reading *reading = &readings->items[result->lines[i].source];
-            runs[i] = (struct find_run){reading->lattice, reading->chars};
+            runs[i] = (struct find_run){reading->lattice, reading->text.chars};
         }
         status = runs ? find_texts(&options->find, labels, runs, options->min_score, result, e)
                       : fail_no_memory(e);
@@ -251,19 +194,18 @@ static void restore_direction(struct ocr_result *result)
             direction_restore((char *)result->cells.items[i].text);
 }
 
-int transcript_make(const struct reader *reader, struct readings *readings,
-                    struct ocr_result *result, struct error *e)
+int transcript_make(const struct ocr_request *request, const struct reader *reader,
+                    struct readings *readings, struct ocr_result *result, struct error *e)
 {
-    const struct ocr_request *request = reader->request;
     const struct ocr_options *options = request->options;
     const bool by_runs = ocr_layout_of(options) == OCR_LAYOUT_SCREEN;
-    const bool spaced = by_runs || decoder_allows_space(&reader->decoder);
-    const struct backdrop backdrop = {&reader->scene.surface, reader->scene.area};
+    const bool spaced = by_runs || decoder_allows_space(reader->decoder);
+    const struct backdrop backdrop = {&reader->scene->surface, reader->scene->area};
     struct pool *pool = &result->pool;
     struct page page;
     if (settle_scripts(request, readings, result, e) < 0 ||
-        make_page(reader, readings, pool, &page, e) < 0 ||
-        (options->preview && add_previews(request->model, readings, &page, result, e) < 0))
+        make_page(reader, readings, request->limits->max_lines, pool, &page, e) < 0 ||
+        (options->preview && add_previews(reader, readings, &page, result, e) < 0))
         return -1;
     result->model = pool_strdup(pool, request->model->name);
     result->origin = pool_strdup(pool, request->model->origin);

@@ -178,3 +178,14 @@ int decoder_run(const struct decoder *decoder, const struct lattice *lattice, st
     free(pooled);
     return status;
 }
+
+char *decoded_string(const struct labels *labels, const struct decoded *text, struct pool *pool)
+{
+    size_t bytes = 1;
+    for (int i = 0; i < text->count; i++)
+        bytes += strlen(decoded_text(labels, &text->chars[i]));
+    char *string = pool_alloc(pool, bytes, 1), *end = string;
+    for (int i = 0; string && i < text->count; i++)
+        end = stpcpy(end, decoded_text(labels, &text->chars[i]));
+    return string;
+}

@@ -42,3 +42,5 @@ static inline const char *decoded_text(const struct labels *labels, const struct
 {
     return c->label == BLANK ? " " : labels->text[c->label];
 }
+/* NULL if there is no memory. */
+char *decoded_string(const struct labels *labels, const struct decoded *text, struct pool *pool);

@@ -1,4 +1,4 @@
-/* Whatever a detector of bands answers, at each size of a picture, gives regions in reading order
+/* Whatever a detector of bands answers, at each size of a picture, gives runs
  * that can be cropped. The input stands in for the network: this file has its own runner_scan. */
 #include <math.h>
 #include <stdlib.h>
@@ -29,8 +29,8 @@ static void draw(const uint8_t *stripe, int width, int height, float *map)
     for (int x = stripe[LEFT]; x < MIN(stripe[LEFT] + stripe[WIDTH], width); x++) {
         const int top = stripe[TOP] + (x - stripe[LEFT]) * (int8_t)stripe[SLOPE] / 64;
         for (int y = MAX(top, 0); y < MIN(top + stripe[THICKNESS], height); y++) {
-            map[2 * (y * width + x)] = number_of(stripe[LOGIT]);
-            map[2 * (y * width + x) + 1] = number_of(stripe[LOG_HEIGHT]);
+            map[3 * (y * width + x) + (stripe[LEVEL] & 128 ? 2 : 0)] = number_of(stripe[LOGIT]);
+            map[3 * (y * width + x) + 1] = number_of(stripe[LOG_HEIGHT]);
         }
     }
 }
@@ -40,7 +40,7 @@ int runner_scan(struct runner *runner, const struct network *network, const stru
 {
     (void)runner, (void)network;
     const int width = scan->padded_width / BAND_CELL, height = scan->padded_height / BAND_CELL;
-    const size_t count = (size_t)2 * width * height;
+    const size_t count = (size_t)3 * width * height;
     float *map = malloc(count * sizeof *map);
     if (!map)
         return fail_no_memory(e);
@@ -51,24 +51,24 @@ int runner_scan(struct runner *runner, const struct network *network, const stru
             draw(stripes + i * STRIPE_BYTES, width, height, map);
     level++;
     scan->take(scan->context,
-               &(struct scan_tile){height, width, 2, .height = height, .width = width, .data = map,
-                                   .y_stride = 2 * width, .x_stride = 2, .channel_stride = 1});
+               &(struct scan_tile){height, width, 3, .height = height, .width = width, .data = map,
+                                   .y_stride = 3 * width, .x_stride = 3, .channel_stride = 1});
     free(map);
     return 0;
 }
 
-static void check_regions(const struct scene *scene, const struct regions *regions, bool as_ink)
+static void check_runs(const struct scene *scene, const struct runs *runs, bool as_ink)
 {
     const struct model_spec spec = {.height = 32, .dark_on_white = as_ink};
-    for (size_t i = 0; i < regions->count; i++) {
+    for (const struct run *run = runs->items; run < runs->items + runs->count; run++) {
+        const struct look look = {{66, 35}, .stacked = run_is_upright(run) && !as_ink};
         struct crop crop;
         struct error e;
-        if (!boxes_meet(region_bounds(&regions->items[i]), scene->area) ||
-            crop_region(scene, &regions->items[i], &spec, (struct look){.margins = {66, 35}}, &crop,
-                        &e) < 0 ||
-            box_is_empty(crop.box))
+        if (!boxes_meet(run_bounds(run), image_box(&scene->surface)))
             abort();
-        image_free(&crop.pixels);
+        if (crop_make(&scene->surface, LETTER_AUTO, run, &spec, look, &crop, &e) < 0)
+            abort();
+        crop_free(&crop);
     }
 }
 
@@ -83,7 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const int width = data[0] + 1, height = data[1] + 1;
     const struct model detector = {.spec.output = OUTPUT_BANDS, .spec.std = {1}};
     struct scene scene = {.area = {7, 5, 7 + width, 5 + height}};
-    struct regions regions = {.limit = 8};
+    struct runs runs = {.max_lines = 8};
     struct error e;
     if (image_new(&scene.surface, width, height, data[2] & 1 ? 3 : 1, &e) < 0)
         return 0;
@@ -91,12 +91,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct runner *runner = runner_new();
     if (!runner)
         abort();
-    if (locate_runs(&scene, &detector, runner, NULL, &regions, &e) == 0)
-        check_regions(&scene, &regions, data[2] & 2);
+    if (locate_runs(&scene, &(struct surveyor){&detector, .runner = runner}, &runs, &e) == 0)
+        check_runs(&scene, &runs, data[2] & 2);
     else if (e.cause != ERR_TOO_LARGE)
         abort();
     runner_free(runner);
-    regions_free(&regions);
+    runs_free(&runs);
     scene_close(&scene);
     return 0;
 }

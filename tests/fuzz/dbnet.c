@@ -1,4 +1,4 @@
-/* Any map of a DBNet gives regions that can be cut out of its picture. */
+/* Any map of a DBNet gives runs that can be cut out of its picture. */
 #include <stdlib.h>
 
 #include "crop/warp.h"
@@ -20,21 +20,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                   .stride = width};
     const int eighths = data[1] % 16 + 1;
     const struct box whole = {0, 0, (width * eighths + 7) / 8, (picture.height * eighths + 7) / 8};
-    struct regions regions = {.limit = 20};
+    struct runs runs = {.max_lines = 20};
     struct image map, cut;
     struct error e;
     if (dbnet_scale(&picture, whole.x2, whole.y2, whole, &map, &e) < 0)
         abort();
-    if (dbnet_boxes(&map, picture.width, picture.height, &regions, &e) < 0 &&
-        e.cause != ERR_TOO_LARGE)
+    if (dbnet_boxes(&map, picture.width, picture.height, &runs, &e) < 0 && e.cause != ERR_TOO_LARGE)
         abort();
-    for (size_t i = 0; i < regions.count; i++) {
-        if (!boxes_meet(region_bounds(&regions.items[i]), image_box(&picture)) ||
-            warp_region(&picture, &regions.items[i], &cut, &e) < 0)
+    for (size_t i = 0; i < runs.count; i++) {
+        if (!boxes_meet(run_bounds(&runs.items[i]), image_box(&picture)) ||
+            warp_run(&picture, &runs.items[i], &cut, &e) < 0)
             abort();
         image_free(&cut);
     }
-    regions_free(&regions);
+    runs_free(&runs);
     image_free(&map);
     return 0;
 }

@@ -92,7 +92,7 @@ teardown_file() {
     request /health --head
     expect 200
     request /models
-    expect 200 .default cnocr '.models[] | select(.name == "jp") | .origin' bundled
+    expect 200 .default auto '.models[] | select(.name == "jp") | .origin' bundled
     request /models/jp
     expect 200 .name jp '.characters | tostring | contains("研")' true
     request /models/nonesuch

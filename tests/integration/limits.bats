@@ -101,6 +101,6 @@ load raw
 
 # bats test_tags=uninstrumented
 @test "memory and descriptors stay level" {
-    start_daemon --workers 2
+    start_daemon --workers 2 --cache-size 256K # which is full early on
     scenario soak --pid "$PID" --requests 2000 --clients 4 --width 100
 }

@@ -18,7 +18,7 @@ start_endless_batch() {
 }
 
 start_roomy_daemon() {
-    start_daemon --max-items 2000 --max-lines 2000 "$@"
+    start_daemon --max-items 2000 --max-lines 2000 --cache-size 0 "$@"
 }
 
 reply_is() {

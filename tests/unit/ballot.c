@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ocr/ballot.h"
+#include "read/ballot.h"
 
 /* Its first character has this score, and so has the rest unless `rest` is given. */
 struct scored_look {
@@ -21,12 +21,13 @@ struct scored_look {
 static struct reading reading_of(struct scored_look look)
 {
     const int count = (int)strlen(look.text);
-    struct reading reading = {.chars = calloc(count + 1, sizeof *reading.chars), .count = count};
-    assert_non_null(reading.chars);
+    struct reading reading = {
+        .text = {calloc(count + 1, sizeof(struct ctc_char)), count, .score = 1}};
+    assert_non_null(reading.text.chars);
     for (int i = 0; i < count; i++)
-        reading.chars[i] = (struct ctc_char){.label = look.text[i],
-                                             .score = i && look.rest ? look.rest : look.score};
-    reading_cap_scores(&reading, 1);
+        reading.text.chars[i] = (struct ctc_char){.label = look.text[i],
+                                                  .score = i && look.rest ? look.rest : look.score};
+    reading.text.score = count ? look.score : 0;
     return reading;
 }
 
@@ -41,10 +42,10 @@ static float assert_winner(const char *text, const struct scored_look *looks)
         ballot_cast(&ballot, &reading);
     }
     ballot_close(&ballot, &reading);
-    assert_int_equal(reading.count, strlen(text));
-    for (int i = 0; i < reading.count; i++)
-        assert_int_equal(reading.chars[i].label, text[i]);
-    const float score = reading.score;
+    assert_int_equal(reading.text.count, strlen(text));
+    for (int i = 0; i < reading.text.count; i++)
+        assert_int_equal(reading.text.chars[i].label, text[i]);
+    const float score = reading.text.score;
     reading_free(&reading);
     return score;
 }

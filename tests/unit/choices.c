@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "ocr/review.h"
+#include "read/review.h"
 #include "text/choices.h"
 #include "text/ctc.h"
 #include "text/symbol.h"
@@ -160,18 +160,19 @@ static void refuses_an_overlong_choice(void **state)
 }
 
 /* Of a reading of "17" that is unsure of its last digit. */
-static bool needs_no_second_look(const char *pattern, const char *choice)
+static bool needs_no_second_look(const char *choice)
 {
     struct scripted *s = scripted_new(CHARACTERS);
-    const struct ocr_options options = {.pattern = pattern, .choices = {&choice, choice != NULL}};
-    const struct ocr_request request = {.model = &s->model, .options = &options};
+    const struct reader reader = {&s->model,
+                                  .choices = &(struct text_list){&choice, choice != NULL},
+                                  .scene = &(struct scene){0}};
     struct guess path[8];
     struct ctc_char chars[COUNT_OF(path)];
-    struct reading reading = {.chars = chars, .score = 0.6F};
+    struct reading reading = {.text = {.chars = chars, .score = 0.6F}};
     reading.lattice = script_lattice(s, "_1_(7=0.6,4=0.4)_", NULL);
     ctc_path_free(reading.lattice, path);
-    reading.count = ctc_collapse(reading.lattice, path, chars);
-    const bool settled = review_is_needless(&(struct reader){.request = &request}, &reading);
+    reading.text.count = ctc_collapse(reading.lattice, path, chars);
+    const bool settled = review_is_needless(&reader, &reading);
     free(reading.lattice);
     scripted_free(s);
     return settled;
@@ -180,10 +181,9 @@ static bool needs_no_second_look(const char *pattern, const char *choice)
 static void a_second_look_cannot_undo_a_match(void **state)
 {
     (void)state;
-    assert_true(needs_no_second_look(NULL, "17"));
-    assert_true(needs_no_second_look("[0-9]+", "17"));
-    assert_false(needs_no_second_look("[0-9]+", "2305"));
-    assert_false(needs_no_second_look("[0-9]+", NULL));
+    assert_true(needs_no_second_look("17"));
+    assert_false(needs_no_second_look("2305"));
+    assert_false(needs_no_second_look(NULL));
 }
 
 int main(void)

@@ -19,7 +19,7 @@ struct line_options {
 struct lines {
     struct line {
         struct image grey;
-        struct box frame, box;
+        struct box frame;
     } * items;
     size_t count;
     bool maybe_several; /* so that it takes a detector */
@@ -39,25 +39,25 @@ static inline int lines_cut(const struct image *picture, const struct line_optio
                             struct lines *out, struct error *e)
 {
     const struct model_spec spec = spec_default(MARGINS_SNUG);
-    struct regions regions = {.limit = o->max_lines};
     *out = (struct lines){.scene = {.letter = o->letter}};
+    const struct scene *scene = &out->scene;
+    struct run run;
     int status = scene_open(&out->scene, picture, o->area, o->max_pixels, e);
-    if (status == 0)
-        status =
-            (o->layout == LAYOUT_AUTO ? locate_trimmed : locate_whole)(&out->scene, &regions, e);
-    out->maybe_several = status > 0;
-    status = MIN(status, 0);
-    const struct look look = {regions.tight ? spec.margins : (struct margins){0},
-                              .reversed = o->reversed};
-    out->items = calloc(regions.count + 1, sizeof *out->items);
-    if (!out->items)
+    const enum area_content content =
+        status < 0 ? AREA_FAILED
+                   : (o->layout == LAYOUT_AUTO ? locate_trimmed : locate_whole)(scene, &run, e);
+    out->maybe_several = content == AREA_SEVERAL;
+    status = MIN(content, 0);
+    if (!(out->items = calloc(1, sizeof *out->items)))
         abort();
-    while (status == 0 && out->count < regions.count) {
+    if (content == AREA_ONE_RUN) {
+        const struct look look = {spec.margins, .reversed = o->reversed};
+        const struct run frame =
+            run_moved(crop_frame(&run, spec.margins), scene->area.x1, scene->area.y1);
         struct crop crop;
-        status = crop_region(&out->scene, &regions.items[out->count], &spec, look, &crop, e);
-        out->items[out->count++] = (struct line){crop.pixels, crop.frame, crop.box};
+        status = crop_make(&scene->surface, scene->letter.mode, &run, &spec, look, &crop, e);
+        out->items[out->count++] = (struct line){crop.pixels, run_bounds(&frame)};
     }
-    regions_free(&regions);
     if (status < 0)
         lines_free(out);
     return status;

@@ -38,13 +38,13 @@ static void draw_bar(const struct image *map, double length, double thickness, d
     }
 }
 
-static size_t find(const struct image *map, int side, struct region *first)
+static size_t find(const struct image *map, int side, struct run *first)
 {
-    struct regions regions = {.limit = 100};
-    assert_int_equal(dbnet_boxes(map, side, side, &regions, &e), 0);
-    *first = regions.items[0];
-    size_t count = regions.count;
-    regions_free(&regions);
+    struct runs runs = {.max_lines = 100};
+    assert_int_equal(dbnet_boxes(map, side, side, &runs, &e), 0);
+    *first = runs.count ? runs.items[0] : (struct run){0};
+    size_t count = runs.count;
+    runs_free(&runs);
     return count;
 }
 
@@ -52,12 +52,12 @@ static void a_level_core_grows_by_its_area_over_its_outline(void **state)
 {
     (void)state;
     struct image map = blank(SIDE, SIDE, 1);
-    struct region found;
+    struct run found;
     draw_bar(&map, 70, 10, 0, 0.9F); /* grows by 1.6 * 700 / 160 = 7 */
     assert_int_equal(find(&map, 2 * SIDE, &found), 1);
-    const struct box box = region_bounds(&found), wanted = {116, 176, 284, 224};
+    const struct box box = run_bounds(&found), wanted = {116, 176, 284, 224};
     assert_memory_equal(&box, &wanted, sizeof box);
-    assert_true(found.corners[0].x == box.x1 && found.corners[0].y == box.y1);
+    assert_true(found.along.x == 1);
     image_free(&map);
 }
 
@@ -66,13 +66,11 @@ static void a_bar_is_found_at_its_slant_and_an_upright_one_reads_downward(void *
     (void)state;
     for (int degrees = -40; degrees <= 130; degrees += 10) {
         struct image map = blank(SIDE, SIDE, 1);
-        struct region found;
+        struct run found;
         draw_bar(&map, 140, 20, degrees * M_PI / 180, 0.9F);
         assert_int_equal(find(&map, SIDE, &found), 1);
-        const struct corner *c = found.corners;
-        assert_true(fabs(atan2(c[1].y - c[0].y, c[1].x - c[0].x) * 180 / M_PI - degrees) < 1);
-        assert_true(fabs(hypot(c[1].x - c[0].x, c[1].y - c[0].y) - 168) < 4);
-        assert_true(fabs(hypot(c[3].x - c[0].x, c[3].y - c[0].y) - 48) < 4);
+        assert_true(fabs(atan2(found.along.y, found.along.x) * 180 / M_PI - degrees) < 1);
+        assert_true(fabs(found.length - 168) < 4 && fabs(found.thickness - 48) < 4);
         image_free(&map);
     }
 }
@@ -81,7 +79,7 @@ static void faint_thin_and_hollow_shapes_are_no_text(void **state)
 {
     (void)state;
     struct image map = blank(SIDE, SIDE, 1);
-    struct region found;
+    struct run found;
     draw_bar(&map, 100, 2, 0, 1);
     assert_int_equal(find(&map, SIDE, &found), 0);
     draw_bar(&map, 100, 20, 0, 0.45F);
@@ -99,9 +97,10 @@ static void too_many_runs_are_refused(void **state)
     struct image map = blank(SIDE, SIDE, 1);
     for (int i = 0; i < SIDE * SIDE; i++)
         image_row(&map, i / SIDE)[i % SIDE] = i % 10 < 5 && i / SIDE % 10 < 5 ? 0 : 255;
-    struct regions regions = {.limit = 1};
-    assert_int_equal(dbnet_boxes(&map, SIDE, SIDE, &regions, &e), -1);
+    struct runs runs = {.max_lines = 1};
+    assert_int_equal(dbnet_boxes(&map, SIDE, SIDE, &runs, &e), -1);
     assert_int_equal(e.cause, ERR_TOO_LARGE);
+    runs_free(&runs);
     image_free(&map);
 }
 
@@ -125,28 +124,25 @@ static void assert_shows(const struct image *image, int x, int y, struct corner 
     assert_int_equal(pixel[2], 255);
 }
 
-static void a_warp_keeps_corners_and_the_crossing_of_diagonals(void **state)
+static void a_warp_lays_a_run_level(void **state)
 {
     (void)state;
     struct image picture = ramps(), out;
-    const struct region trapezium = {{{20, 40}, {180, 70}, {180, 130}, {20, 160}}};
-    assert_int_equal(warp_region(&picture, &trapezium, &out, &e), 0);
-    assert_int_equal(out.width, 163);
-    assert_int_equal(out.height, 120);
+    const struct run slanted = {{100, 100}, {0.8, 0.6}, 150, .thickness = 40};
+    assert_int_equal(warp_run(&picture, &slanted, &out, &e), 0);
+    assert_int_equal(out.width, 150);
+    assert_int_equal(out.height, 40);
     for (int i = 0; i < 4; i++)
-        assert_shows(&out, i == 1 || i == 2 ? 162 : 0, i < 2 ? 0 : 119, trapezium.corners[i], 1.5);
-    assert_shows(&out, 81, 60, (struct corner){20 + 160 * 2.0 / 3, 100}, 1);
+        assert_shows(&out, i == 1 || i == 2 ? 149 : 0, i < 2 ? 0 : 39, run_corner(&slanted, i),
+                     1.5);
     image_free(&out);
 
-    const struct region turned = {{{30, -5}, {30, 50}, {10, 50}, {10, -5}}};
-    assert_int_equal(warp_region(&picture, &turned, &out, &e), 0);
+    const struct run turned = {{20, 22.5}, DOWNWARD, 55, .thickness = 20};
+    assert_int_equal(warp_run(&picture, &turned, &out, &e), 0);
     for (int y = 0; y < 20; y++)
         for (int x = 0; x < 55; x++)
             assert_shows(&out, x, y, (struct corner){29.5 - y, MAX(x - 5, 0) + 0.5}, 0);
     image_free(&out);
-
-    const struct region twisted = {{{0, 0}, {50, 20}, {50, 0}, {0, 20}}};
-    assert_int_equal(warp_region(&picture, &twisted, &out, &e), -1);
     image_free(&picture);
 }
 
@@ -176,7 +172,7 @@ int main(void)
         cmocka_unit_test(a_bar_is_found_at_its_slant_and_an_upright_one_reads_downward),
         cmocka_unit_test(faint_thin_and_hollow_shapes_are_no_text),
         cmocka_unit_test(too_many_runs_are_refused),
-        cmocka_unit_test(a_warp_keeps_corners_and_the_crossing_of_diagonals),
+        cmocka_unit_test(a_warp_lays_a_run_level),
         cmocka_unit_test(a_window_shows_its_part_at_any_scale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

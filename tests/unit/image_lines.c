@@ -177,15 +177,12 @@ static void a_stroke_that_runs_off_the_side_is_kept(void **state)
     assert_lines(&picture, &box, 1);
 }
 
-static void noise_is_blank(void **state)
+static void red_on_green_of_one_brightness_shows(void **state)
 {
     (void)state;
-    for (uint32_t seed = 1, amplitude = 2; amplitude <= 256; amplitude *= 2) {
-        struct image picture = canvas(120, 40, BLACK);
-        for (int i = 0; i < 120 * 40 * 3; i++)
-            picture.pixels[i] = 128 - amplitude / 2 + (next_random(&seed) >> 8) % amplitude;
-        assert_lines(&picture, NULL, 0);
-    }
+    struct image picture = canvas(100, 36, 0x00c000);
+    const struct box box = draw(&picture, word, 15, 8, 3, 0xc00000);
+    assert_lines(&picture, &box, 1);
 }
 
 /* The expected values are OpenCV's and Pillow's. */
@@ -295,7 +292,7 @@ int main(void)
         cmocka_unit_test(two_lines_are_left_to_the_detector),
         cmocka_unit_test(rules_are_margin_with_or_without_text),
         cmocka_unit_test(a_stroke_that_runs_off_the_side_is_kept),
-        cmocka_unit_test(noise_is_blank),
+        cmocka_unit_test(red_on_green_of_one_brightness_shows),
         cmocka_unit_test(fixed_rules_match_upstream),
         cmocka_unit_test(areas_are_checked),
         cmocka_unit_test(upstream_splits_at_blank_rows),

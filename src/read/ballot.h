@@ -1,7 +1,7 @@
-/* A vote between readings of the same region: each gives its text the chance that it is right. */
+/* A vote between readings of the same run: each gives its text the chance that it is right. */
 #pragma once
 
-#include "ocr/reading.h"
+#include "read/reading.h"
 
 enum { BALLOT_MAX_READINGS = 12 };
 

@@ -1,4 +1,4 @@
-#include "ocr/ballot.h"
+#include "read/ballot.h"
 
 #include <math.h>
 
@@ -9,21 +9,22 @@
 static bool has_same_text(const struct reading *a, const struct reading *b)
 {
     int same = 0;
-    while (same < MIN(a->count, b->count) && a->chars[same].label == b->chars[same].label)
+    while (same < MIN(a->text.count, b->text.count) &&
+           a->text.chars[same].label == b->text.chars[same].label)
         same++;
-    return same == MAX(a->count, b->count);
+    return same == MAX(a->text.count, b->text.count);
 }
 
 static double vote_of(const struct ballot *ballot, const struct reading *reading)
 {
     /* What the first look missed altogether may be noise, and what it was sure of is there. */
-    if (reading->count < MAX(ballot->sure_chars, 1) ||
-        (ballot->first.count == 0 && reading->score < SURE_SCORE))
+    if (reading->text.count < MAX(ballot->sure_chars, 1) ||
+        (ballot->first.text.count == 0 && reading->text.score < SURE_SCORE))
         return 0;
     double chance = 1;
-    for (int i = 0; i < reading->count; i++)
-        chance *= reading->chars[i].score;
-    return chance * pow(WORTH_OF_A_CHAR, reading->count - ballot->first.count);
+    for (int i = 0; i < reading->text.count; i++)
+        chance *= reading->text.chars[i].score;
+    return chance * pow(WORTH_OF_A_CHAR, reading->text.count - ballot->first.text.count);
 }
 
 void ballot_cast(struct ballot *ballot, struct reading *reading)
@@ -36,9 +37,9 @@ void ballot_cast(struct ballot *ballot, struct reading *reading)
     if (c->votes > ballot->candidates[ballot->leader].votes)
         ballot->leader = (size_t)(c - ballot->candidates);
     /* A text that overrules the first look is right more often, but no surer for being picked. */
-    if (c != ballot->candidates && ballot->first.count > 0)
-        reading_cap_scores(reading, sqrtf(ballot->first.score * reading->score));
-    if (c == end || reading->score > c->surest.score) {
+    if (c != ballot->candidates && ballot->first.text.count > 0)
+        reading_cap_scores(reading, sqrtf(ballot->first.text.score * reading->text.score));
+    if (c == end || reading->text.score > c->surest.text.score) {
         reading_free(&c->surest);
         c->surest = *reading;
         *reading = (struct reading){0};
@@ -49,8 +50,8 @@ void ballot_cast(struct ballot *ballot, struct reading *reading)
 void ballot_open(struct ballot *ballot, struct reading *first)
 {
     *ballot = (struct ballot){.first = *first};
-    for (int i = 0; i < first->count; i++)
-        ballot->sure_chars += first->chars[i].score >= SURE_SCORE;
+    for (int i = 0; i < first->text.count; i++)
+        ballot->sure_chars += first->text.chars[i].score >= SURE_SCORE;
     ballot_cast(ballot, first);
 }
 

@@ -1,0 +1,176 @@
+#include "locate/snap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "image/blobs.h"
+#include "ink/mask.h"
+
+/* In thicknesses of the run. */
+#define PAST_ENDS 2.0   /* how far its ink is looked for */
+#define PAST_SIDES 1.0  /* the same */
+#define STICKS_OUT 0.45 /* how far over a side its own ink may reach */
+#define FALLS_SHORT 0.3 /* how far inside an edge its ink may end; else some was too faint to see \
+                         */
+#define LETTER_GAP 0.17 /* nearer ink beyond an end is a letter that was left out */
+#define MARK_GAP 0.5    /* and so is a point, dash or underscore that is nearer than this */
+#define MARK_SIZE 0.42
+#define RULE_LENGTH 1.9 /* a bar or a caret is shorter */
+enum { FAINTEST_RULE = 10, WIDEST_RULE = 3 /* pixels */ };
+
+static bool is_on_rule(const struct image *shade, int x, int y)
+{
+    return image_row(shade, y)[x] <= 255 - FAINTEST_RULE;
+}
+
+/* Whether the column is inked all through the run, and well beyond it, with paper on both sides. */
+static bool is_rule(const struct ink_mask *mask, int x)
+{
+    const struct image *shade = &mask->shade;
+    int top = (mask->run.y1 + mask->run.y2) / 2, bottom = top, clear = 0;
+    if (x < WIDEST_RULE || x + WIDEST_RULE >= shade->width || !is_on_rule(shade, x, top))
+        return false;
+    while (top > 0 && is_on_rule(shade, x, top - 1))
+        top--;
+    while (bottom < shade->height && is_on_rule(shade, x, bottom))
+        bottom++;
+    if (top >= mask->run.y1 || bottom <= mask->run.y2 ||
+        bottom - top < MIN(RULE_LENGTH * box_height(mask->run), shade->height))
+        return false;
+    int least = 255, most = 0;
+    for (int y = top; y < bottom; y++) {
+        const uint8_t *p = image_row(shade, y) + x;
+        clear += MIN(p[-WIDEST_RULE], p[WIDEST_RULE]) >= p[0] + FAINTEST_RULE / 2;
+        if (y >= mask->run.y1 && y < mask->run.y2)
+            least = MIN(least, p[0]), most = MAX(most, p[0]);
+    }
+    /* Tall letters of lines that touch are not of one shade. */
+    return 4 * clear > bottom - top && most - least < 2 * FAINTEST_RULE;
+}
+
+/* A rule along the run would join the letters that touch it. */
+static void erase_level_rules(const struct ink_mask *mask)
+{
+    for (int y = 0; y < mask->shade.height; y++) {
+        uint8_t *row = image_row(&mask->shade, y);
+        int x = mask->run.x1;
+        while (x < mask->run.x2 && row[x] < mask->threshold)
+            x++;
+        if (x == mask->run.x2 &&
+            (row[0] < mask->threshold || row[mask->shade.width - 1] < mask->threshold))
+            memset(row, 255, mask->shade.width);
+    }
+}
+
+/* Takes in what stands close beyond the ends of `ink`, and within `room`. */
+static struct box extended(struct box ink, const struct blobs *blobs, struct box room,
+                           double thickness)
+{
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (const struct blob *b = blobs->items; b < blobs->items + blobs->count; b++) {
+            const int gap = MAX(b->box.x1 - ink.x2, ink.x1 - b->box.x2);
+            const bool is_mark = box_height(b->box) < MARK_SIZE * thickness &&
+                                 box_width(b->box) < thickness && b->area > 1;
+            if (gap >= 0 && gap <= (is_mark ? MARK_GAP : LETTER_GAP) * thickness &&
+                box_holds(room, b->box) && b->box.y2 > ink.y1 &&
+                b->box.y1 <= ink.y2 + thickness / 4 &&
+                (is_mark ||
+                 box_holds(box_grown(ink, box_width(room), 1 + (int)thickness / 4), b->box))) {
+                ink = box_union(ink, b->box);
+                grew = true;
+            }
+        }
+    }
+    return ink;
+}
+
+/* `rough` as it is, if something else than its letters crosses it. */
+static struct box fitted(struct box rough, const struct blobs *blobs, struct box room)
+{
+    const int thickness = box_height(rough), quarter = thickness / 4;
+    const struct box core = box_grown(rough, -MIN(quarter, box_width(rough) / 3), -quarter);
+    struct box ink = {0};
+    for (const struct blob *b = blobs->items; b < blobs->items + blobs->count; b++) {
+        const int middle = (b->box.y1 + b->box.y2) / 2;
+        const struct box shared = box_intersection(b->box, box_grown(rough, 0, 1));
+        if (!box_holds(room, b->box)) {
+            if (boxes_meet(b->box, core) && !box_holds(b->box, box_grown(core, 1, quarter)))
+                return rough;
+        } else if (!box_is_empty(shared) && middle >= rough.y1 - 1 && middle <= rough.y2 &&
+                   (boxes_meet(b->box, core) ||
+                    box_holds(box_grown(rough, thickness, 1 + quarter / 2), b->box))) {
+            ink = box_union(ink, b->box);
+        }
+    }
+    if (box_is_empty(ink))
+        return rough;
+    ink = extended(ink, blobs, room, thickness);
+    const int slack = 1 + (int)(FALLS_SHORT * thickness);
+    if (2 * box_height(ink) < thickness) /* a dash is told from a stroke by its length */
+        ink.y1 = rough.y1, ink.y2 = rough.y2;
+    return (struct box){ink.x1 > rough.x1 + slack ? rough.x1 : ink.x1,
+                        ink.y1 > rough.y1 + slack ? rough.y1 : ink.y1,
+                        ink.x2 < rough.x2 - slack ? rough.x2 : ink.x2,
+                        ink.y2 < rough.y2 - slack ? rough.y2 : ink.y2};
+}
+
+/* Adds what lies of the run between two columns of the mask. */
+static int add_part(const struct ink_mask *mask, struct run run, int from, int to, struct runs *out,
+                    struct error *e)
+{
+    const struct box between = {from, 0, to, mask->shade.height};
+    const struct box rough = box_moved(box_intersection(mask->run, between), -from, 0);
+    if (box_width(rough) < MIN(box_width(mask->run), box_height(rough) / 3) || box_is_empty(rough))
+        return 0;
+    const struct image shade = image_view(&mask->shade, between);
+    /* What is cut off by the edge of the mask is not whole, unless the picture ends there too. */
+    struct box room = box_grown(rough, shade.width, 1 + (int)(STICKS_OUT * box_height(rough)));
+    const int reach = (int)(PAST_ENDS * run.thickness);
+    room.x1 = from == 0 && mask->run.x1 >= reach;
+    room.x2 = shade.width - (to == mask->shade.width && to - mask->run.x2 >= reach);
+    struct blobs blobs = {0};
+    int status = blobs_find(&shade, mask->threshold, &blobs, e);
+    if (status == 0) {
+        const struct box ink = box_moved(fitted(rough, &blobs, room), from, 0);
+        status = runs_add(out, run_in_box(run, ink_mask_place(mask, ink)), e);
+    }
+    blobs_free(&blobs);
+    return status;
+}
+
+static int add_parts(const struct ink_mask *mask, struct run run, struct runs *out, struct error *e)
+{
+    const int width = mask->shade.width;
+    bool *rules = calloc(width + 1, sizeof *rules);
+    if (!rules)
+        return fail_no_memory(e);
+    for (int x = 0; x < width; x++)
+        rules[x] = is_rule(mask, x);
+    erase_level_rules(mask);
+    int status = 0;
+    for (int from = 0, x = 0; status == 0 && x <= width; x++)
+        if (x == width || rules[x]) {
+            status = add_part(mask, run, from, x, out, e);
+            from = x + 1;
+        }
+    free(rules);
+    return status;
+}
+
+int snap_run(const struct image *picture, struct run run, struct runs *out, struct error *e)
+{
+    const struct box box = box_intersection(run_bounds(&run), image_box(picture));
+    if (box_is_empty(box))
+        return 0;
+    if (!run_is_square(&run))
+        return runs_add(out, run, e);
+    run = run_in_box(run, box);
+    struct ink_mask mask;
+    int status = ink_mask_make(picture, &run, (int)(PAST_ENDS * run.thickness),
+                               (int)(PAST_SIDES * run.thickness), &mask, e);
+    if (status == 0)
+        status = mask.is_plain ? add_parts(&mask, run, out, e) : runs_add(out, run, e);
+    image_free(&mask.shade);
+    return status;
+}

@@ -1,0 +1,114 @@
+#include "read/readings.h"
+
+#include <stdlib.h>
+
+#include "nn/exec/crew.h"
+#include "read/review.h"
+
+/* A detector also marks icons and artwork. A run is text if the recogniser mostly knows what it
+ * reads there, or if it sees several characters that it cannot name. */
+#define LEGIBLE_SCORE 0.5F
+#define LEGIBLE_ALONE 0.7F /* for a single character */
+#define SEVERAL_GLYPHS 3
+/* With more runs, all the second looks would cost most of a picture's time. */
+enum { FEW_RUNS = 8 };
+
+/* An errand with a part for each run. */
+struct shared_runs {
+    const struct reader *owner;
+    const struct runs *runs;
+    bool filters;
+    struct reading *readings;
+    struct ocr_times *times;
+};
+
+static bool is_text(const struct reading *reading)
+{
+    const struct decoded *text = &reading->text;
+    return text->count > 0 &&
+           (text->mean_score >= (text->count > 1 ? LEGIBLE_SCORE : LEGIBLE_ALONE) ||
+            text->glyphs >= SEVERAL_GLYPHS);
+}
+
+static int read_part(void *context, size_t part, struct runner *runner, struct error *e)
+{
+    const struct shared_runs *shared = context;
+    struct reading *reading = &shared->readings[part];
+    struct reader reader = *shared->owner;
+    reader.runner = runner;
+    reader.times = (struct ocr_times){0};
+    reader.lap_start = clock_seconds();
+    reader.is_hurried = shared->runs->count > FEW_RUNS;
+    int status = review_begin(&reader, &shared->runs->items[part], reading, e);
+    /* Choices are weighed later, and another look at one run could undo their match. */
+    if (status == 0 && reader.choices->count == 0 && !(shared->filters && reading->text.forced) &&
+        (is_text(reading) || reader.model->spec.dark_on_white))
+        status = review_finish(&reader, reading, NULL, e);
+    shared->times[part] = reader.times;
+    if (runner != shared->owner->runner)
+        runner_trim(runner);
+    return status;
+}
+
+/* Divides the time since the last lap between the stages, as the threads spent theirs. */
+static void share_out_time(struct reader *reader, const struct ocr_times *spent, size_t count)
+{
+    double lap = 0, prepare = 0, network = 0, search = 0;
+    reader_lap(reader, &lap);
+    for (size_t i = 0; i < count; i++) {
+        prepare += spent[i].prepare;
+        network += spent[i].network;
+        search += spent[i].search;
+    }
+    const double all = prepare + network + search, scale = all > 0 ? lap / all : 0;
+    reader->times.prepare += prepare * scale;
+    reader->times.network += network * scale;
+    reader->times.search += search * scale;
+}
+
+static void keep_texts(struct readings *readings, bool filters)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < readings->count; i++) {
+        struct reading *reading = &readings->items[i];
+        if (is_text(reading) && !(filters && reading->text.forced))
+            readings->items[kept++] = *reading;
+        else
+            reading_free(reading);
+    }
+    readings->count = kept;
+}
+
+int readings_make(struct reader *reader, const struct runs *runs, bool filters,
+                  struct readings *out, struct error *e)
+{
+    *out = (struct readings){calloc(runs->count + 1, sizeof *out->items), 0};
+    struct shared_runs shared = {reader, runs, filters, out->items,
+                                 calloc(runs->count + 1, sizeof *shared.times)};
+    int status = out->items && shared.times ? 0 : fail_no_memory(e);
+    if (status == 0) {
+        out->count = runs->count;
+        status = runner_share(reader->runner, &(struct errand){runs->count, read_part, &shared}, e);
+        share_out_time(reader, shared.times, runs->count);
+        keep_texts(out, filters);
+    }
+    free(shared.times);
+    return status;
+}
+
+int readings_adopt(struct readings *out, struct reading *reading, struct error *e)
+{
+    if (!(out->items = malloc(sizeof *reading)))
+        return fail_no_memory(e);
+    out->items[out->count++] = *reading;
+    *reading = (struct reading){0};
+    return 0;
+}
+
+void readings_free(struct readings *readings)
+{
+    for (size_t i = 0; i < readings->count; i++)
+        reading_free(&readings->items[i]);
+    free(readings->items);
+    *readings = (struct readings){0};
+}
