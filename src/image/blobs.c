@@ -18,7 +18,7 @@ static int grow(struct blobs *b, int *capacity, struct error *e)
     if (*capacity >= MAX_RUNS)
         return fail_too_busy(e);
     *capacity = MAX(2 * *capacity, FIRST_CAPACITY);
-    struct stretch *runs = realloc(b->runs, *capacity * sizeof *runs);
+    struct dark_span *runs = realloc(b->runs, *capacity * sizeof *runs);
     if (!runs)
         return fail_no_memory(e);
     b->runs = runs;
@@ -50,14 +50,14 @@ static int find_runs(const struct image *grey, int threshold, struct blobs *b, s
                 x++;
             if (b->run_count == capacity && grow(b, &capacity, e) < 0)
                 return -1;
-            b->runs[b->run_count] = (struct stretch){start, x, y, b->run_count};
+            b->runs[b->run_count] = (struct dark_span){start, x, y, b->run_count};
             b->run_count++;
         }
     }
     return 0;
 }
 
-static int root_of(struct stretch *runs, int i)
+static int root_of(struct dark_span *runs, int i)
 {
     while (runs[i].blob != i)
         i = runs[i].blob = runs[runs[i].blob].blob;
@@ -65,20 +65,20 @@ static int root_of(struct stretch *runs, int i)
 }
 
 /* The first run, from `from` on, that is not wholly before those that touch `r` from above. */
-static int first_above(const struct stretch *runs, int from, const struct stretch *r)
+static int first_above(const struct dark_span *runs, int from, const struct dark_span *r)
 {
     while (runs[from].y < r->y - 1 || (runs[from].y < r->y && runs[from].x2 < r->x1))
         from++;
     return from;
 }
 
-static bool touches_from_above(const struct stretch *above, const struct stretch *r)
+static bool touches_from_above(const struct dark_span *above, const struct dark_span *r)
 {
     return above->y < r->y && above->x1 <= r->x2;
 }
 
 /* Returns the number of blobs. */
-static int join_runs(struct stretch *runs, int count)
+static int join_runs(struct dark_span *runs, int count)
 {
     int blobs = count;
     for (int i = 0, above = 0; i < count; i++) {
@@ -95,7 +95,7 @@ static int join_runs(struct stretch *runs, int count)
 static void measure_blobs(struct blobs *b)
 {
     for (int i = 0; i < b->run_count; i++) {
-        struct stretch *r = &b->runs[i];
+        struct dark_span *r = &b->runs[i];
         r->blob = r->blob == i ? b->count++ : b->runs[r->blob].blob;
         struct blob *blob = &b->items[r->blob];
         blob->box = box_union(blob->box, (struct box){r->x1, r->y, r->x2, r->y + 1});

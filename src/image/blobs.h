@@ -4,7 +4,7 @@
 #include "image/image.h"
 
 /* Dark pixels x1 to x2 - 1 of row y. */
-struct stretch {
+struct dark_span {
     int x1, x2, y;
     int blob;
 };
@@ -17,7 +17,7 @@ struct blob {
 
 /* Runs are in reading order, and blobs in that of their first runs. Start from {0}. */
 struct blobs {
-    struct stretch *runs;
+    struct dark_span *runs;
     struct blob *items;
     int run_count, count;
 };

@@ -57,7 +57,7 @@ static bool colours_differ(const uint8_t *a, const uint8_t *b, int colours)
     return differ;
 }
 
-static void survey_run(const struct image *picture, const struct stretch *run, struct survey *s)
+static void survey_run(const struct image *picture, const struct dark_span *run, struct survey *s)
 {
     const int step = picture->channels, colours = step - 1, solid = solid_alpha(s->most_alpha);
     const uint8_t *p = image_row(picture, run->y) + (size_t)run->x1 * step;
@@ -92,13 +92,13 @@ static int find_holders(const struct image *picture, struct blobs *shapes, struc
     struct survey *surveys = calloc(shapes->count + 1, sizeof *surveys);
     if (!surveys)
         return fail_no_memory(e);
-    for (const struct stretch *r = shapes->runs; r < shapes->runs + shapes->run_count; r++) {
+    for (const struct dark_span *r = shapes->runs; r < shapes->runs + shapes->run_count; r++) {
         const struct image part = image_view(picture, (struct box){r->x1, r->y, r->x2, r->y + 1});
         int least, most;
         alpha_range(&part, &least, &most);
         surveys[r->blob].most_alpha = MAX(surveys[r->blob].most_alpha, most);
     }
-    for (const struct stretch *r = shapes->runs; r < shapes->runs + shapes->run_count; r++)
+    for (const struct dark_span *r = shapes->runs; r < shapes->runs + shapes->run_count; r++)
         survey_run(picture, r, &surveys[r->blob]);
     for (int i = 0; i < shapes->count; i++) {
         shapes->items[i].tag = holds_text(&surveys[i], box_height(shapes->items[i].box));
@@ -114,7 +114,7 @@ static int find_holders(const struct image *picture, struct blobs *shapes, struc
 }
 
 /* In the pixels' own colours, unless there is an `ink`. */
-static void lay_run(const struct image *picture, struct stretch run, const int *ink,
+static void lay_run(const struct image *picture, struct dark_span run, const int *ink,
                     const int backdrop[3], const struct image *out)
 {
     const int colours = out->channels;
@@ -140,8 +140,8 @@ static int lay_on_rim_colour(const struct image *picture, const struct blobs *sh
     if (image_new(out, picture->width, picture->height, colours, e) < 0)
         return -1;
     for (int y = 0; y < picture->height; y++)
-        lay_run(picture, (struct stretch){.x2 = picture->width, .y = y}, NULL, backdrop, out);
-    for (const struct stretch *r = shapes->runs; r < shapes->runs + shapes->run_count; r++)
+        lay_run(picture, (struct dark_span){.x2 = picture->width, .y = y}, NULL, backdrop, out);
+    for (const struct dark_span *r = shapes->runs; r < shapes->runs + shapes->run_count; r++)
         if (!shapes->items[r->blob].tag)
             lay_run(picture, *r, &ink, backdrop, out);
     return 0;

@@ -41,7 +41,7 @@ struct band_sums {
 };
 
 static void add_cells(const struct image *doubts, const struct image *heights,
-                      const struct stretch *cells, struct box box, struct band_sums *sums)
+                      const struct dark_span *cells, struct box box, struct band_sums *sums)
 {
     const uint8_t *doubt = image_row(doubts, cells->y), *height = image_row(heights, cells->y);
     for (int column = cells->x1; column < cells->x2; column++) {
@@ -99,7 +99,7 @@ static int add_bands(const struct image *doubts, const struct image *heights, st
     if (status == 0 && !sums)
         status = fail_no_memory(e);
     for (int i = 0; sums && i < bands.run_count; i++) {
-        const struct stretch *cells = &bands.runs[i];
+        const struct dark_span *cells = &bands.runs[i];
         add_cells(doubts, heights, cells, bands.items[cells->blob].box, &sums[cells->blob]);
     }
     for (int i = 0; sums && status == 0 && i < bands.count; i++) {

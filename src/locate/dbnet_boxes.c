@@ -62,7 +62,7 @@ static int trace_outline(const struct tracer *t, const struct blob *blob)
         t->outline[i + 1] = (struct corner){0, y};
     }
     for (int i = blob->tag; i >= 0; i = t->next_run[i]) {
-        const struct stretch *run = &t->blobs.runs[i];
+        const struct dark_span *run = &t->blobs.runs[i];
         struct corner *ends = t->outline + 2 * (size_t)(run->y - blob->box.y1);
         for (int edge = 0; edge < 2; edge++, ends += 2) {
             ends[0].x = MIN(ends[0].x, run->x1);

@@ -16,22 +16,22 @@ struct look look_as_usual(const struct model *model)
 }
 
 /* The pixels that a look depends on, and the run in them. */
-struct view {
+struct excerpt {
     struct image pixels;
     struct run run;
 };
 
-static struct view view_of(const struct reader *reader, const struct run *run, struct look look)
+static struct excerpt view_of(const struct reader *reader, const struct run *run, struct look look)
 {
     const struct image *surface = &reader->scene->surface;
     const struct run frame = crop_frame(run, look.margins);
     const int reach = run->along.x == 1 ? 0 : CROP_REACH;
     const struct box box =
         box_intersection(box_grown(run_bounds(&frame), reach, reach), image_box(surface));
-    return (struct view){image_view(surface, box), run_moved(*run, -box.x1, -box.y1)};
+    return (struct excerpt){image_view(surface, box), run_moved(*run, -box.x1, -box.y1)};
 }
 
-static struct cache_key key_of(const struct reader *reader, const struct view *view,
+static struct cache_key key_of(const struct reader *reader, const struct excerpt *view,
                                struct look look)
 {
     const struct run *run = &view->run;
@@ -62,7 +62,7 @@ static struct cache_key key_of(const struct reader *reader, const struct view *v
 }
 
 /* Returns the columns that the crop is to be scaled to. Free it even if this fails. */
-static int crop_view(const struct reader *reader, const struct view *view, struct look look,
+static int crop_view(const struct reader *reader, const struct excerpt *view, struct look look,
                      struct crop *crop, struct error *e)
 {
     const struct model_spec *spec = &reader->model->spec;
@@ -149,7 +149,7 @@ static int read_pieces(struct reader *reader, const struct crop *crop, int colum
 }
 
 /* Leaves in `*out` a lattice and, after it in the same block, the places of its frames. */
-static int look_at(struct reader *reader, const struct view *view, struct look look,
+static int look_at(struct reader *reader, const struct excerpt *view, struct look look,
                    struct lattice **out, struct error *e)
 {
     struct crop crop;
@@ -177,7 +177,7 @@ static int look_at(struct reader *reader, const struct view *view, struct look l
 int reading_make(struct reader *reader, const struct run *run, struct look look,
                  struct reading *out, struct error *e)
 {
-    const struct view view = view_of(reader, run, look);
+    const struct excerpt view = view_of(reader, run, look);
     const bool keeps = cache_is_on(reader->cache);
     const struct cache_key key = keeps ? key_of(reader, &view, look) : (struct cache_key){0};
     *out = (struct reading){*run, look, .lattice = cache_find(reader->cache, key, NULL)};
@@ -199,7 +199,7 @@ int reading_make(struct reader *reader, const struct run *run, struct look look,
 int reading_picture(const struct reader *reader, const struct reading *reading, struct image *grey,
                     struct error *e)
 {
-    const struct view view = view_of(reader, &reading->run, reading->look);
+    const struct excerpt view = view_of(reader, &reading->run, reading->look);
     struct crop crop;
     int status = crop_view(reader, &view, reading->look, &crop, e);
     const int green = crop.pixels.channels >= 3; /* stands for a colour crop */
