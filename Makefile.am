@@ -132,7 +132,7 @@ libcore_a_SOURCES = \
 	src/text/pattern.c src/text/pattern.h \
 	src/text/result.h \
 	src/text/search.c src/text/search.h \
-	src/text/symbol.c src/text/symbol.h \
+	src/text/sighting.c src/text/sighting.h \
 	src/text/twins.c src/text/twins.h \
 	src/text/words.c src/text/words.h \
 	src/base/option_types.c \

@@ -5,7 +5,7 @@
 #include "codec/decode.h"
 #include "ocr/transcript.h"
 #include "sys/clock.h"
-#include "text/symbol.h"
+#include "text/sighting.h"
 
 int ocr_decode(const void *bytes, size_t size, const struct ocr_options *options,
                const struct ocr_limits *limits, struct image *image, struct error *e)

@@ -180,12 +180,16 @@ static int match_whole(const struct ocr_request *request, const struct readings 
     return status;
 }
 
-/* The texts are the result's own copies. */
+/* The texts are the result's own copies. A choice that matched is as it was sent. */
 static void restore_direction(struct ocr_result *result)
 {
-    direction_restore((char *)result->text);
+    if (result->match != OCR_MATCHED)
+        direction_restore((char *)result->text);
+    for (size_t i = 0; i < result->found_count; i++)
+        direction_restore((char *)result->found[i].text);
     for (const struct ocr_line *l = result->lines; l < result->lines + result->line_count; l++) {
-        direction_restore((char *)l->text);
+        if (l->match != OCR_MATCHED)
+            direction_restore((char *)l->text);
         for (size_t i = 0; i < l->word_count; i++)
             direction_restore((char *)l->words[i].text);
     }

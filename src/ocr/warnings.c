@@ -5,7 +5,7 @@
 
 #include "base/utf8.h"
 #include "model/model.h"
-#include "text/symbol.h"
+#include "text/sighting.h"
 #include "text/words.h"
 
 #define SURE_STRANGER 0.9F

@@ -7,7 +7,7 @@
 #include "base/utf8.h"
 #include "model/lookalike.h"
 #include "text/align.h"
-#include "text/symbol.h"
+#include "text/sighting.h"
 
 enum {
     MAX_CANDIDATES = 5,
@@ -62,14 +62,23 @@ struct matcher {
 static void spell(const struct labels *labels, const char *string, enum strictness strictness,
                   struct text *out)
 {
+    uint32_t codes[SYMBOLS_MAX];
     out->length = 0;
+    for (int i = 0, count = symbols_decode(string, codes); i < count; i++)
+        if (narrow_form(codes[i]) > ' ' ||
+            (strictness == STRICT && codes[i] == ' ' && labels->space))
+            out->symbols[out->length++] = symbol_of(labels, codes[i]);
+}
+
+/* The text as read is in the order of the screen already. */
+static void copy_read(const char *string, struct text *out)
+{
     uint32_t code;
-    size_t left = strlen(string);
-    for (size_t n; out->length < MAX_READ && (n = utf8_decode(string, left, &code)); left -= n) {
-        string += n;
-        if (narrow_form(code) > ' ' || (strictness == STRICT && code == ' ' && labels->space))
-            out->symbols[out->length++] = symbol_of(labels, code);
-    }
+    for (size_t n; out->length < MAX_READ &&
+                   (n = utf8_decode(string, strnlen(string, UTF8_MAX_BYTES), &code));
+         string += n)
+        if (narrow_form(code) > ' ')
+            out->symbols[out->length++].code = code;
 }
 
 static float unknown_cost(const struct labels *labels, const struct frame_odds *odds)
@@ -288,13 +297,14 @@ static int match_lattice(const struct text_list *choices, const struct labels *l
                          struct error *e)
 {
     struct matcher m = {labels, .aligner = {price_symbol, &m, .work = *work}};
-    spell(labels, result->text, LENIENT, &m.read);
+    copy_read(result->text, &m.read);
     result->match = OCR_UNMATCHED;
     if (m.read.length == 0 || m.read.length == MAX_READ || lattice->count > MAX_FRAMES)
         return 0;
     struct choice *ranked = calloc(choices->count, sizeof *ranked);
     m.frames = calloc(lattice->count, sizeof *m.frames);
-    int status = ranked && m.frames ? aligner_reserve(&m.aligner, MAX_READ, e) : fail_no_memory(e);
+    int status =
+        ranked && m.frames ? aligner_reserve(&m.aligner, SYMBOLS_MAX, e) : fail_no_memory(e);
     for (; status == 0 && m.frame_count < lattice->count; m.frame_count++)
         m.frames[m.frame_count] = frame_odds_of(labels, &lattice->frames[m.frame_count]);
     if (status == 0)

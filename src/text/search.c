@@ -1,9 +1,7 @@
 #include "text/search.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "base/utf8.h"
 #include "text/words.h"
 
 /* How far the frames may speak against a text, in nats. The rest of a word vouches for a doubtful
@@ -91,10 +89,8 @@ int search_add_line(struct search *search, const struct lattice *lattice,
 static bool spell(const struct labels *labels, const char *text, struct search_query *out)
 {
     uint32_t codes[SYMBOLS_MAX];
-    int count = 0, unknown = 0;
-    for (size_t n, left = strlen(text);
-         count < SYMBOLS_MAX && (n = utf8_decode(text, left, &codes[count])); count++)
-        text += n, left -= n;
+    const int count = symbols_decode(text, codes);
+    int unknown = 0;
 
     out->length = 0;
     out->limit = MOST_BASE;

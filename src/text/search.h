@@ -4,7 +4,7 @@
 
 #include "text/align.h"
 #include "text/ctc.h"
-#include "text/symbol.h"
+#include "text/sighting.h"
 
 /* What lies between a line and the next. */
 enum line_end {

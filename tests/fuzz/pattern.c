@@ -3,7 +3,7 @@
 #include "text/choices.h"
 #include "text/decoder.h"
 #include "text/find.h"
-#include "text/symbol.h"
+#include "text/sighting.h"
 #include "unit/scripted.h"
 
 enum { FRAMES = 12, LINES = 8 };

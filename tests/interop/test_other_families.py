@@ -140,9 +140,9 @@ def test_a_dictionary_may_lie_beside_the_model(cnocrd, tmp_path, v4_folder):
     characters = model.metadata_props.pop().value.split("\n")
     onnx.save(model, tmp_path / "rec.onnx")
 
-    def attempt(status):
+    def attempt(status, *more):
         arguments = ["--models", tmp_path, "-m", "rec", "--layout=line", SAMPLES / "cnocr.png"]
-        done = cnocrd("read", *arguments, status=status)
+        done = cnocrd("read", *arguments, *more, status=status)
         return done.stderr if status else done.stdout.strip()
 
     (tmp_path / "en_dict.txt").write_text("a\nb\n")
@@ -156,6 +156,9 @@ def test_a_dictionary_may_lie_beside_the_model(cnocrd, tmp_path, v4_folder):
     arabic = dict(zip("欢迎使用", "مالس", strict=True))
     (tmp_path / "rec.txt").write_text("\n".join(arabic.get(c, c) for c in characters), "utf-8")
     assert attempt(0) == "سلام"
+    assert attempt(0, "--find", "سلام").endswith("\tسلام")
+    assert '"matched"' in attempt(0, "--choices", "سلام", "--format=json")
+    assert attempt(0, "--choices", "سلام") == "سلام"
 
 
 def test_a_stray_file_keeps_no_model_from_being_served(cnocrd, tmp_path, v4_folder):

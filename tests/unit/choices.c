@@ -11,7 +11,7 @@
 #include "read/review.h"
 #include "text/choices.h"
 #include "text/ctc.h"
-#include "text/symbol.h"
+#include "text/sighting.h"
 #include "unit/scripted.h"
 
 #define CHARACTERS "0123456789ABCILNSVadefhilortx- 軍船隊カ力"
@@ -163,7 +163,7 @@ static void refuses_an_overlong_choice(void **state)
 static bool needs_no_second_look(const char *choice)
 {
     struct scripted *s = scripted_new(CHARACTERS);
-    const struct reader reader = {&s->model,
+    const struct reader reader = {.model = &s->model,
                                   .choices = &(struct text_list){&choice, choice != NULL},
                                   .scene = &(struct scene){0}};
     struct guess path[8];

@@ -27,6 +27,10 @@ static void restores_the_order_of_reading(void **state)
         {ONE_TWO " " B A, A B " " ONE_TWO},
         {C C C " Go 2 " B A, A B " Go 2 " C C C},
         {"Say " C " " B A " twice.", "Say " A B " " C " twice."},
+        {"01-05-2024 " B A, A B " 2024-05-01"},
+        {"(" C ") " B A, A B " (" C ")"},
+        {C C C " Go (on) " B A, A B " Go (on) " C C C},
+        {"a " B A " and " C A " b", "a " A B " and " A C " b"},
         {B A "\nab\n" C B, A B "\nab\n" B C},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -34,6 +38,8 @@ static void restores_the_order_of_reading(void **state)
         snprintf(text, sizeof text, "%s", cases[i][0]);
         direction_restore(text);
         assert_string_equal(text, cases[i][1]);
+        direction_display(text);
+        assert_string_equal(text, cases[i][0]);
     }
 }
 

@@ -1,9 +1,11 @@
-#include "text/symbol.h"
+#include "text/sighting.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "model/lookalike.h"
+#include "text/direction.h"
 #include "text/words.h"
 
 enum { MAX_BYTES = 1 << 20 }; /* of an option's texts together */
@@ -35,6 +37,20 @@ int symbols_check(const struct text_list *texts, const char *option, struct erro
         return fail(e, ERR_TOO_LARGE, "option '%s': the texts take %zu bytes; the limit is %d",
                     option, bytes, MAX_BYTES);
     return 0;
+}
+
+int symbols_decode(const char *text, uint32_t codes[SYMBOLS_MAX])
+{
+    char shown[SYMBOLS_MAX * UTF8_MAX_BYTES + 1];
+    size_t left = strnlen(text, sizeof shown - 1), size;
+    memcpy(shown, text, left);
+    shown[left] = '\0';
+    direction_display(shown);
+    int count = 0;
+    for (text = shown; count < SYMBOLS_MAX && (size = utf8_decode(text, left, &codes[count]));
+         count++)
+        text += size, left -= size;
+    return count;
 }
 
 struct symbol symbol_of(const struct labels *labels, uint32_t code)

@@ -37,6 +37,9 @@ struct sighting {
 
 /* Refuses texts that are too long to weigh, in the name of their option. */
 int symbols_check(const struct text_list *texts, const char *option, struct error *e);
+/* The characters of such a text, in the order in which a network meets them. Returns their count.
+ */
+int symbols_decode(const char *text, uint32_t codes[SYMBOLS_MAX]);
 struct symbol symbol_of(const struct labels *labels, uint32_t code);
 
 struct frame_odds frame_odds_of(const struct labels *labels, const struct lattice_frame *frame);
