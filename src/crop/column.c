@@ -2,9 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "ink/histogram.h"
+#include "ink/mask.h"
 
 /* The characters stand at an even pitch, which is one of these times their ink's width. */
 #define LEAST_PITCH 0.9
@@ -14,6 +14,10 @@ enum { PITCHES = 14 };
 #define UNEVENNESS 9.0F /* times the square of a piece's error, in pitches */
 #define HALF_PIECE 0.5F /* a comma or a bracket may be set in half a square */
 #define LOOSE_PITCH 0.05F
+/* In widths of the column. */
+#define OFF_CENTRE 0.06
+#define SMALL_INK 0.72
+#define LINE_FOOT 0.43 /* from the middle of a line */
 
 /* For each of the column's rows. */
 struct cut_place {
@@ -106,28 +110,65 @@ static int find_cuts(const struct image *ink, struct column_cuts *cuts, struct e
     return 0;
 }
 
+/* In a column, commas, points and small kana keep to the top right of their square, and in a line
+ * to the bottom left. Gives how far the piece must move for that. */
+static struct corner way_to_corner(const struct ink_mask *mask, struct box piece)
+{
+    const double side = mask->shade.width;
+    struct box ink = {0};
+    for (int y = piece.y1; mask->is_plain && y < piece.y2; y++)
+        for (int x = 0; x < mask->shade.width; x++)
+            if (image_row(&mask->shade, y)[x] < mask->threshold)
+                ink = box_union(ink, (struct box){x, y, x + 1, y + 1});
+    const double right = (ink.x1 + ink.x2 - side) / 2, middle = (piece.y1 + piece.y2) / 2.0;
+    if (right < OFF_CENTRE * side || MAX(box_width(ink), box_height(ink)) > SMALL_INK * side ||
+        ink.y1 > middle)
+        return (struct corner){0};
+    return (struct corner){-2 * right, middle + LINE_FOOT * side - ink.y2};
+}
+
+static void lay_pieces(const struct image *strip, const struct ink_mask *mask,
+                       const struct column_cuts *cuts, const struct image *line)
+{
+    for (int i = 0; i < cuts->pieces; i++) {
+        const struct box piece = {0, cuts->rows[i], strip->width, cuts->rows[i + 1]};
+        struct box from = box_intersection(piece, image_box(strip));
+        const struct corner way = way_to_corner(mask, (struct box){0, from.y1, 0, from.y2});
+        const int left = cuts->margin + i * strip->width;
+        const int middle = way.x < 0 ? from.y1 + from.y2 : piece.y1 + piece.y2;
+        const int dx = left + (int)way.x, dy = (line->height - middle) / 2 + (int)way.y;
+        const struct box to = box_intersection(
+            box_moved(from, dx, dy), (struct box){left, 0, left + strip->width, line->height});
+        if (box_is_empty(to))
+            continue;
+        const struct image source = image_view(strip, box_moved(to, -dx, -dy));
+        const struct image place = image_view(line, to);
+        image_copy(&place, &source);
+    }
+}
+
 int column_to_line(const struct image *column, struct box ink, int height, struct image *line,
                    struct column_cuts *cuts, struct error *e)
 {
     const struct box seen =
-        box_intersection(box_grown(ink, 1 + box_width(ink) / 25, 0), image_box(column));
+        box_intersection(box_grown(ink, 1 + box_width(ink) / 25, 1), image_box(column));
     const struct image strip = image_view(column, seen);
-    const int width = strip.width, channels = column->channels;
+    const struct run across = run_in_box((struct run){.along = RIGHTWARD}, seen);
+    struct ink_mask mask = {0};
     *cuts = (struct column_cuts){.margin = height / 6};
-    if (find_cuts(&strip, cuts, e) < 0 ||
-        image_new(line, cuts->pieces * width + 2 * cuts->margin, height, channels, e) < 0)
-        return -1;
-    line->padded = column->padded;
-    fill_as_border(line, column);
-    for (int i = 0; i <= cuts->pieces; i++)
-        cuts->rows[i] += seen.y1;
-    for (int i = 0; i < cuts->pieces; i++) {
-        const int top = (cuts->rows[i] + cuts->rows[i + 1] - height) / 2;
-        const int first = MAX(MAX(cuts->rows[i], top), MAX(ink.y1 - 2, 0));
-        const int end = MIN(MIN(cuts->rows[i + 1], top + height), MIN(ink.y2 + 2, column->height));
-        for (int y = first; y < end; y++)
-            memcpy(image_row(line, y - top) + (size_t)(cuts->margin + i * width) * channels,
-                   image_row(column, y) + (size_t)seen.x1 * channels, (size_t)width * channels);
+    int status = find_cuts(&strip, cuts, e);
+    if (status == 0)
+        status = ink_mask_make(column, &across, 0, 0, &mask, e);
+    if (status == 0)
+        status = image_new(line, cuts->pieces * strip.width + 2 * cuts->margin, height,
+                           column->channels, e);
+    if (status == 0) {
+        line->padded = column->padded;
+        fill_as_border(line, column);
+        lay_pieces(&strip, &mask, cuts, line);
+        for (int i = 0; i <= cuts->pieces; i++)
+            cuts->rows[i] += seen.y1;
     }
-    return 0;
+    image_free(&mask.shade);
+    return status;
 }

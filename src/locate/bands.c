@@ -20,7 +20,7 @@ enum { HEIGHT_CODE_OF_UNIT = 96, HEIGHT_CODES_PER_NAT = 48 };
 #define SHORTEST_SLOPED 2.0
 #define SHARED_ROWS 0.65
 #define SHORTEST_COLUMN 1.5
-#define COLUMN_GAP 2.0 /* times that of a row: a comma or a bracket leaves half a square empty */
+#define COLUMN_GAP 3.5 /* times that of a row: a comma and a bracket leave over a square empty */
 
 uint8_t band_doubt_code(float logit)
 {
