@@ -118,6 +118,7 @@ libcore_a_SOURCES = \
 	src/read/reading.c src/read/reading.h \
 	src/read/readings.c src/read/readings.h \
 	src/read/review.c src/read/review.h \
+	src/read/sieve.c src/read/sieve.h \
 	src/render/document.c src/render/document.h \
 	src/render/reply.c src/render/reply.h \
 	src/render/spacing.c src/render/spacing.h \

@@ -12,6 +12,9 @@ struct corner {
 #define RIGHTWARD ((struct corner){1, 0})
 #define DOWNWARD ((struct corner){0, 1})
 
+/* The sureness of a run from a locator that has no measure of its own. */
+#define RUN_LIKELY 0.75F
+
 /* A rectangle, in pixels. */
 struct run {
     struct corner middle;

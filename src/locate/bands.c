@@ -13,7 +13,7 @@
 enum { HEIGHT_CODE_OF_UNIT = 96, HEIGHT_CODES_PER_NAT = 48 };
 
 #define IN_BAND 0.35F       /* the least chance of a cell */
-#define SURE_SOMEWHERE 0.5F /* the least chance of a band's best cell */
+#define SURE_SOMEWHERE 0.4F /* the least chance of a band's best cell */
 /* These are in thicknesses of the run. */
 #define THINNEST_BAND 0.2
 #define LEAST_RISE 0.35 /* from end to end; a run that rises less is level */

@@ -10,12 +10,14 @@
 #define PAST_ENDS 2.0   /* how far its ink is looked for */
 #define PAST_SIDES 1.0  /* the same */
 #define STICKS_OUT 0.45 /* how far over a side its own ink may reach */
-#define FALLS_SHORT 0.3 /* how far inside an edge its ink may end; else some was too faint to see \
+#define FALLS_SHORT                                                                               \
+    0.3                 /* how far inside an edge its ink may end; else some was too faint to see \
                          */
 #define LETTER_GAP 0.17 /* nearer ink beyond an end is a letter that was left out */
 #define MARK_GAP 0.5    /* and so is a point, dash or underscore that is nearer than this */
 #define MARK_SIZE 0.42
-#define RULE_LENGTH 1.9 /* a bar or a caret is shorter */
+#define RULE_LENGTH 1.9      /* a bar or a caret is shorter */
+enum { ROWS_PER_SPECK = 7 }; /* a mark has at least a pixel for so many rows of its run */
 enum { FAINTEST_RULE = 10, WIDEST_RULE = 3 /* pixels */ };
 
 static bool is_on_rule(const struct image *shade, int x, int y)
@@ -62,21 +64,26 @@ static void erase_level_rules(const struct ink_mask *mask)
     }
 }
 
+/* A point, a dash, an underscore or a quote. */
+static bool is_mark(const struct blob *b, int thickness)
+{
+    return box_height(b->box) < MARK_SIZE * thickness && box_width(b->box) < 2 * thickness &&
+           b->area >= thickness / ROWS_PER_SPECK;
+}
+
 /* Takes in what stands close beyond the ends of `ink`, and within `room`. */
 static struct box extended(struct box ink, const struct blobs *blobs, struct box room,
-                           double thickness)
+                           int thickness)
 {
     for (bool grew = true; grew;) {
         grew = false;
         for (const struct blob *b = blobs->items; b < blobs->items + blobs->count; b++) {
-            const int gap = MAX(b->box.x1 - ink.x2, ink.x1 - b->box.x2);
-            const bool is_mark = box_height(b->box) < MARK_SIZE * thickness &&
-                                 box_width(b->box) < thickness && b->area > 1;
-            if (gap >= 0 && gap <= (is_mark ? MARK_GAP : LETTER_GAP) * thickness &&
-                box_holds(room, b->box) && b->box.y2 > ink.y1 &&
-                b->box.y1 <= ink.y2 + thickness / 4 &&
-                (is_mark ||
-                 box_holds(box_grown(ink, box_width(room), 1 + (int)thickness / 4), b->box))) {
+            const int gap = MAX(b->box.x1 - ink.x2, ink.x1 - b->box.x2), spare = 1 + thickness / 4;
+            const bool is_near = is_mark(b, thickness)
+                                     ? gap <= MARK_GAP * thickness && box_width(b->box) < thickness
+                                     : gap <= LETTER_GAP * thickness && b->box.y2 <= ink.y2 + spare;
+            if (gap >= 0 && is_near && box_holds(room, b->box) && b->box.y2 > ink.y1 &&
+                b->box.y1 >= ink.y1 - spare && b->box.y1 <= ink.y2 + spare) {
                 ink = box_union(ink, b->box);
                 grew = true;
             }
@@ -85,23 +92,30 @@ static struct box extended(struct box ink, const struct blobs *blobs, struct box
     return ink;
 }
 
-/* `rough` as it is, if something else than its letters crosses it. */
+/* Of a blob that lies within the run's room. The rest belong to the lines above and below. */
+static bool is_own(const struct blob *b, struct box rough, struct box core)
+{
+    const int thickness = box_height(rough), middle = (b->box.y1 + b->box.y2) / 2;
+    if (b->box.x2 <= rough.x1 || b->box.x1 >= rough.x2 || middle < rough.y1 - 1)
+        return false;
+    if (middle > rough.y2) /* an underscore may hang below the box */
+        return is_mark(b, thickness) && box_width(b->box) >= 3 * box_height(b->box) &&
+               b->box.y1 <= rough.y2 + thickness / 4;
+    return boxes_meet(b->box, core) ||
+           box_holds(box_grown(rough, thickness, 1 + thickness / 8), b->box);
+}
+
+/* `rough` as it is, if something else than its letters or a frame around them crosses it. */
 static struct box fitted(struct box rough, const struct blobs *blobs, struct box room)
 {
     const int thickness = box_height(rough), quarter = thickness / 4;
     const struct box core = box_grown(rough, -MIN(quarter, box_width(rough) / 3), -quarter);
     struct box ink = {0};
     for (const struct blob *b = blobs->items; b < blobs->items + blobs->count; b++) {
-        const int middle = (b->box.y1 + b->box.y2) / 2;
-        const struct box shared = box_intersection(b->box, box_grown(rough, 0, 1));
-        if (!box_holds(room, b->box)) {
-            if (boxes_meet(b->box, core) && !box_holds(b->box, box_grown(core, 1, quarter)))
-                return rough;
-        } else if (!box_is_empty(shared) && middle >= rough.y1 - 1 && middle <= rough.y2 &&
-                   (boxes_meet(b->box, core) ||
-                    box_holds(box_grown(rough, thickness, 1 + quarter / 2), b->box))) {
-            ink = box_union(ink, b->box);
-        }
+        if (box_holds(room, b->box))
+            ink = is_own(b, rough, core) ? box_union(ink, b->box) : ink;
+        else if (boxes_meet(b->box, core) && !box_holds(b->box, box_grown(core, 1, quarter)))
+            return rough;
     }
     if (box_is_empty(ink))
         return rough;

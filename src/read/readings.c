@@ -4,12 +4,8 @@
 
 #include "nn/exec/crew.h"
 #include "read/review.h"
+#include "read/sieve.h"
 
-/* A detector also marks icons and artwork. A run is text if the recogniser mostly knows what it
- * reads there, or if it sees several characters that it cannot name. */
-#define LEGIBLE_SCORE 0.5F
-#define LEGIBLE_ALONE 0.7F /* for a single character */
-#define SEVERAL_GLYPHS 3
 /* With more runs, all the second looks would cost most of a picture's time. */
 enum { FEW_RUNS = 8 };
 
@@ -22,14 +18,6 @@ struct shared_runs {
     struct ocr_times *times;
 };
 
-static bool is_text(const struct reading *reading)
-{
-    const struct decoded *text = &reading->text;
-    return text->count > 0 &&
-           (text->mean_score >= (text->count > 1 ? LEGIBLE_SCORE : LEGIBLE_ALONE) ||
-            text->glyphs >= SEVERAL_GLYPHS);
-}
-
 static int read_part(void *context, size_t part, struct runner *runner, struct error *e)
 {
     const struct shared_runs *shared = context;
@@ -41,9 +29,11 @@ static int read_part(void *context, size_t part, struct runner *runner, struct e
     reader.is_hurried = shared->runs->count > FEW_RUNS;
     int status = review_begin(&reader, &shared->runs->items[part], reading, e);
     /* Choices are weighed later, and another look at one run could undo their match. */
-    if (status == 0 && reader.choices->count == 0 && !(shared->filters && reading->text.forced) &&
-        (is_text(reading) || reader.model->spec.dark_on_white))
+    if (status == 0 && reader.choices->count == 0 &&
+        (sieve_passes(reading) || reader.model->spec.dark_on_white))
         status = review_finish(&reader, reading, NULL, e);
+    if (shared->filters && reading->text.forced)
+        reading_free(reading);
     shared->times[part] = reader.times;
     if (runner != shared->owner->runner)
         runner_trim(runner);
@@ -66,19 +56,6 @@ static void share_out_time(struct reader *reader, const struct ocr_times *spent,
     reader->times.search += search * scale;
 }
 
-static void keep_texts(struct readings *readings, bool filters)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < readings->count; i++) {
-        struct reading *reading = &readings->items[i];
-        if (is_text(reading) && !(filters && reading->text.forced))
-            readings->items[kept++] = *reading;
-        else
-            reading_free(reading);
-    }
-    readings->count = kept;
-}
-
 int readings_make(struct reader *reader, const struct runs *runs, bool filters,
                   struct readings *out, struct error *e)
 {
@@ -90,7 +67,7 @@ int readings_make(struct reader *reader, const struct runs *runs, bool filters,
         out->count = runs->count;
         status = runner_share(reader->runner, &(struct errand){runs->count, read_part, &shared}, e);
         share_out_time(reader, shared.times, runs->count);
-        keep_texts(out, filters);
+        out->count = sieve_readings(reader->model->labels, out->items, out->count);
     }
     free(shared.times);
     return status;

@@ -10,7 +10,7 @@
 
 /* With no margins, a look has those of the model. Each list ends with {0}. */
 static const struct look raw_looks[] = {
-    {.width_percent = 100, .extends = true},       {.width_percent = 125},
+    {.width_percent = 100, .extends = true},       {.width_percent = 135},
     {.width_percent = 100, .grey = GREY_DISTANCE}, {{90, 10}, .width_percent = 100},
     {.width_percent = 85, .extends = true},        {.width_percent = 0},
 };

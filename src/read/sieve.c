@@ -1,0 +1,119 @@
+#include "read/sieve.h"
+
+#include "text/words.h"
+
+/* The surer the detector is of a run, the less the recogniser need be: the two add up to this. */
+#define ENOUGH 1.3F
+#define ENOUGH_ALONE 1.35F /* for a single character */
+/* A script that the network lacks has no score, but several characters. */
+#define SEVERAL_GLYPHS 3
+#define SURE_RUN 0.7F
+#define LEGIBLE 0.7F
+/* In thicknesses, along a row. */
+#define NEAR_GAP 1.0
+#define COMPANY_GAP 2.5
+#define LEAST_RIVAL 0.03F
+
+bool sieve_passes(const struct reading *reading)
+{
+    const struct decoded *text = &reading->text;
+    const float sureness = reading->run.sureness;
+    return text->count > 0 &&
+           (sureness + text->mean_score >= (text->count > 1 ? ENOUGH : ENOUGH_ALONE) ||
+            (text->glyphs >= SEVERAL_GLYPHS && sureness >= SURE_RUN));
+}
+
+/* In thicknesses; infinite if the two are not of one row and about one size. */
+static double gap_between(const struct run *a, const struct run *b)
+{
+    const struct corner at = run_place(a, b->middle);
+    const double thickness = fmax(a->thickness, b->thickness);
+    if (a == b || 3 * fabs(at.y) > thickness || 2 * fmin(a->thickness, b->thickness) < thickness)
+        return INFINITY;
+    return (fabs(at.x) - (a->length + b->length) / 2) / thickness;
+}
+
+enum lone_kind { LONE_OTHER, LONE_SQUARE, LONE_DIGIT, LONE_CAPITAL };
+
+static enum lone_kind kind_of(uint32_t code)
+{
+    if (is_square_code(code) && code != U'ー')
+        return LONE_SQUARE;
+    return is_digit_code(code)          ? LONE_DIGIT
+           : code >= 'A' && code <= 'Z' ? LONE_CAPITAL
+                                        : LONE_OTHER;
+}
+
+/* One stroke may be 一 or a dash, and I, 1 or a bar. In a row of single characters, as a calendar
+ * or a spaced title has, it is of its neighbour's kind. Its score stays as low as it was. */
+static void keep_company(const struct labels *labels, struct reading *lone,
+                         const struct reading *all, size_t count)
+{
+    const struct reading *nearest = NULL;
+    double least = COMPANY_GAP;
+    for (const struct reading *r = all; r < all + count; r++)
+        if (r->text.count == 1 && r->text.score >= LEGIBLE &&
+            gap_between(&lone->run, &r->run) < least)
+            least = gap_between(&lone->run, &r->run), nearest = r;
+    const enum lone_kind kind =
+        nearest ? kind_of(labels->code[nearest->text.chars->label]) : LONE_OTHER;
+    struct ctc_char *c = lone->text.chars;
+    const struct lattice_frame *frame = &lone->lattice->frames[c->first];
+    for (int i = 0; kind != LONE_OTHER && i < frame->count; i++) {
+        const struct chance rival = frame_chances(frame)[i];
+        if (rival.probability >= LEAST_RIVAL && kind_of(labels->code[rival.label]) == kind &&
+            (!c->set || charset_has(c->set, rival.label))) {
+            c->label = rival.label;
+            lone->run.sureness = MAX(lone->run.sureness, ENOUGH_ALONE - lone->text.mean_score);
+            return;
+        }
+    }
+}
+
+/* Of two readings of the same ink, the larger stays if it is legible. */
+static bool is_outdone(const struct reading *reading, const struct reading *all, size_t count)
+{
+    const struct run *run = &reading->run;
+    for (const struct reading *r = all; r < all + count; r++) {
+        const bool is_larger = r->run.length * r->run.thickness > run->length * run->thickness;
+        const struct run *outer = is_larger ? &r->run : run, *inner = is_larger ? run : &r->run;
+        const struct corner at = run_place(outer, inner->middle);
+        if (r == reading || 2 * fabs(at.y) + inner->thickness / 3 > outer->thickness ||
+            2 * fabs(at.x) + inner->length / 3 > outer->length || !sieve_passes(r))
+            continue;
+        if (is_larger ? r->text.mean_score >= LEGIBLE
+                      : reading->text.mean_score < LEGIBLE && r->text.mean_score >= LEGIBLE)
+            return true;
+    }
+    return false;
+}
+
+/* What was left out may have been a character of the text beside it. */
+static void cast_doubt(const struct reading *dropped, struct reading *all, size_t count)
+{
+    const float chance = dropped->run.sureness * dropped->text.mean_score;
+    for (struct reading *r = all; r < all + count; r++)
+        if (gap_between(&dropped->run, &r->run) < NEAR_GAP)
+            reading_cap_scores(r, 1 - chance);
+}
+
+size_t sieve_readings(const struct labels *labels, struct reading *readings, size_t count)
+{
+    struct reading *const end = readings + count;
+    for (struct reading *r = readings; r < end; r++)
+        if (r->text.count == 1 && r->text.score < LEGIBLE)
+            keep_company(labels, r, readings, count);
+    for (struct reading *r = readings; r < end; r++)
+        if (is_outdone(r, readings, count))
+            reading_free(r);
+    for (struct reading *r = readings; r < end; r++)
+        if (r->text.count > 0 && !sieve_passes(r))
+            cast_doubt(r, readings, count);
+    size_t kept = 0;
+    for (struct reading *r = readings; r < end; r++)
+        if (sieve_passes(r))
+            readings[kept++] = *r;
+        else
+            reading_free(r);
+    return kept;
+}
