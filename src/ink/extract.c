@@ -11,12 +11,17 @@
 /* Text is what the border has less of than the whole has. */
 void make_text_dark(const struct image *grey, bool reversed)
 {
-    struct histogram all = {0}, border = {0};
+    struct histogram all = {0}, border = {0}, ends = {0};
     histogram_add_image(&all, grey);
     histogram_add_border(&border, grey, 0);
     int split = histogram_split(&all);
-    /* In a tight crop the two are alike, and then the greater part of the border decides. */
-    double dark_border = histogram_share(&border, split);
+    /* A close crop cuts letters along its top and bottom, and far less often at its ends. */
+    const struct image first = image_view(grey, (struct box){0, 0, 1, grey->height});
+    const struct image last =
+        image_view(grey, (struct box){grey->width - 1, 0, grey->width, grey->height});
+    histogram_add_image(&ends, &first);
+    histogram_add_image(&ends, &last);
+    double dark_border = (histogram_share(&border, split) + histogram_share(&ends, split)) / 2;
     bool light = (dark_border - histogram_share(&all, split)) + (dark_border - 0.5) > 0;
     if (light != reversed)
         image_invert(grey);

@@ -6,6 +6,7 @@
 /* In thicknesses. A longer run is nearly always unsure somewhere, and costs too much to read again.
  */
 #define LONGEST_REVIEWED 32
+#define CLEAR_POLARITY 0.99F
 #define TALLEST_CHARACTER 2.5 /* such as a 1 */
 
 /* With no margins, a look has those of the model. Each list ends with {0}. */
@@ -16,19 +17,47 @@ static const struct look raw_looks[] = {
 };
 /* For the models that know only dark text on white. They may take a wide glyph for two. */
 static const struct look ink_looks[] = {
-    {.width_percent = 100, .reversed = true}, {.width_percent = 100, .grey = GREY_DISTANCE},
-    {{84, 15}, .width_percent = 100},         {{84, 15}, .width_percent = 80},
-    {{84, 15}, .width_percent = 67},          {.width_percent = 0},
+    {.width_percent = 100, .grey = GREY_DISTANCE},
+    {{84, 15}, .width_percent = 100},
+    {{84, 15}, .width_percent = 80},
+    {{84, 15}, .width_percent = 67},
+    {.width_percent = 0},
 };
 
 _Static_assert(MAX(COUNT_OF(raw_looks), COUNT_OF(ink_looks)) < BALLOT_MAX_READINGS,
                "with the first and a rival");
 
+static void swap(struct reading *a, struct reading *b)
+{
+    const struct reading held = *a;
+    *a = *b;
+    *b = held;
+}
+
+/* For a model of dark text, which of light and dark is the text is only a guess in a close crop. */
+static int read_either_way(struct reader *reader, const struct run *run, struct look look,
+                           struct reading *out, struct error *e)
+{
+    if (reading_make(reader, run, look, out, e) < 0)
+        return -1;
+    if (!reader->model->spec.dark_on_white || reader->scene->letter.mode != LETTER_AUTO ||
+        out->text.score >= CLEAR_POLARITY)
+        return 0;
+    struct reading other;
+    look.reversed = true;
+    const int status = reading_make(reader, run, look, &other, e);
+    if (other.text.score >= CLEAR_POLARITY && 2 * other.text.count >= out->text.count &&
+        other.text.count > (out->text.count == 0))
+        swap(out, &other);
+    reading_free(&other);
+    return status;
+}
+
 int review_begin(struct reader *reader, const struct run *run, struct reading *out, struct error *e)
 {
     const struct look usual = look_as_usual(reader->model);
     if (!run_is_upright(run))
-        return reading_make(reader, run, usual, out, e);
+        return read_either_way(reader, run, usual, out, e);
     enum { STANDING, STACKED, CLOCKWISE, ANTICLOCKWISE, WAYS };
     struct run ways[WAYS] = {*run, *run, *run, *run};
     ways[STANDING].along = (struct corner){run->along.y, 0 - run->along.x};
@@ -41,14 +70,11 @@ int review_begin(struct reader *reader, const struct run *run, struct reading *o
         struct look look = usual;
         struct reading other;
         look.stacked = way == STACKED;
-        status = reading_make(reader, &ways[way], look, &other, e);
+        status = read_either_way(reader, &ways[way], look, &other, e);
         /* One character is read as it stands: on its side, a 1 is a sure dash. */
         if (other.text.mean_score > out->text.mean_score &&
-            (other.text.count > 1 || way == STANDING)) {
-            const struct reading worse = *out;
-            *out = other;
-            other = worse;
-        }
+            (other.text.count > 1 || way == STANDING))
+            swap(out, &other);
         reading_free(&other);
     }
     return status;
@@ -81,10 +107,9 @@ static bool is_of_use(const struct reader *reader, const struct run *run, struct
 {
     const struct scene *scene = reader->scene;
     const struct model_spec *spec = &reader->model->spec;
-    if (look.reversed || look.grey != GREY_CONTRAST)
-        return scene->letter.mode == LETTER_AUTO &&
-               (look.reversed || (scene->surface.channels >= 3 &&
-                                  (spec->dark_on_white || spec_channel_count(spec) == 1)));
+    if (look.grey != GREY_CONTRAST)
+        return scene->letter.mode == LETTER_AUTO && scene->surface.channels >= 3 &&
+               spec_channel_count(spec) == 1;
     if (look.extends && look.width_percent == 100) {
         const struct run frame = crop_frame(run, spec->margins);
         return !box_holds(image_box(&scene->surface), run_bounds(&frame));
@@ -100,6 +125,7 @@ static int cast_look(struct reader *reader, const struct run *run, struct look l
     struct reading other;
     look.margins = look.margins.ink_percent ? look.margins : reader->model->spec.margins;
     look.stacked = ballot->first.look.stacked;
+    look.reversed = ballot->first.look.reversed;
     const int status = reading_make(reader, run, look, &other, e);
     if (status == 0)
         ballot_cast(ballot, &other);
