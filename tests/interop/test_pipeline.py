@@ -6,7 +6,7 @@ import pytest
 from drawn import THEMES, Canvas, plain
 from PIL import Image
 
-WORDS = "north ferry leaves every morning with seven crates of copper and two barrels".split()
+WORDS = ["boat", "every", "seven", "crates", "copper", "and", "dozen", "bags"]
 
 
 @pytest.mark.parametrize("height", [40, 128, 129, 300])

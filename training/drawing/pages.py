@@ -22,6 +22,8 @@ MONOSPACED = ["DejaVu Sans Mono", "Liberation Mono", "JetBrains Mono", "Hack"]
 STYLE = """body { margin: 4px; display: flex; flex-wrap: wrap; gap: 6px; overflow: hidden }
 section { padding: 9px; flex: none } table { border-collapse: collapse } p { margin: 0 0 .6em }
 td, button, .one { white-space: nowrap } button { font: inherit; margin: .3em } pre { margin: 0 }
+.field { border: 1px solid #888; padding: 2px 4em 2px 4px }
+.ruby { font-size: .9em; line-height: 1.1 }
 .bare, .bare * { visibility: hidden; background: none !important; text-decoration: none !important }
 .bare q, .bare q * { visibility: visible; color: black !important } q { quotes: none }"""
 # The line boxes of each run, no thicker than the pitch of its lines, and whether it runs downwards.
@@ -79,12 +81,14 @@ class _Author:
         dice = self.dice
         ruled, striped = dice.chance(0.6), dice.chance(0.3)
         pad = dice.uniform(0.15, 0.8) if ruled else dice.uniform(0.6, 1.2)
-        style = f"padding:{dice.randint(0, 6)}px {pad}em;border:{int(ruled)}px solid #888{dice.choice('4f')}"
+        style = f"padding:{dice.randint(0, 6)}px {pad}em"
+        style += f";border:{int(ruled)}px solid #888{dice.choice('4f')}"
         columns = [(dice.chance(0.6), dice.choice(["left", "right", "center"])) for _ in range(4)]
 
         def cell(numeric: bool, align: str) -> str:
             value = dice.pick({numbers.number(dice): 5, numbers.integer(dice, 2): 4, "-": 1, "": 1})
-            return f"<td style='{style};text-align:{align}'>{_run(value) if numeric else self.words(10)}"
+            content = _run(value) if numeric else self.words(10)
+            return f"<td style='{style};text-align:{align}'>{content}"
 
         rows = (
             f"<tr style='background:#888{3 * (striped and n % 2)}'>"
@@ -99,7 +103,7 @@ class _Author:
             tick = (
                 f"<input type={dice.choice(['checkbox', 'radio'])} {dice.choice(['checked', ''])}>"
             )
-            field = f"<span style='border:1px solid #888;padding:2px 4em 2px 4px'>{_run(numbers.integer(dice, 3))}</span>"
+            field = f"<span class=field>{_run(numbers.integer(dice, 3))}</span>"
             widget = dice.choice(
                 [
                     "<input type=range>",
@@ -139,7 +143,7 @@ class _Author:
             return self.code()
         kana = [chr(code) for code in range(0x3042, 0x3094)]
         rows = (
-            f"<div class=one style='font-size:.9em;line-height:1.1;padding-left:{self.dice.uniform(0, 3)}em'>"
+            f"<div class='one ruby' style='padding-left:{self.dice.uniform(0, 3)}em'>"
             f"{_run(''.join(self.dice.choices(kana, k=3)))}</div>"
             f"<p class=one style='font-size:1.8em;line-height:1.1'>{self.words(18)}</p>"
             for _ in range(3)
@@ -151,7 +155,8 @@ class _Author:
         ground = colour(dice, 3)
         paint = contrasting(float(ground.mean()), 100, 3, dice)
         style = f"background:{_css(ground)};color:{_css(paint)};"
-        style += f"font:{dice.triangular(11, 24, 13):.0f}px/{dice.uniform(1.2, 1.7):.2f} '{dice.choice(FAMILIES)}'"
+        style += f"font:{dice.triangular(11, 24, 13):.0f}px/{dice.uniform(1.2, 1.7):.2f}"
+        style += f" '{dice.choice(FAMILIES)}'"
         kinds = {self.article: 3, self.vertical: 2, self.table: 3, self.form: 3, self.listing: 1.5}
         body = dice.pick(kinds | {self.code: 2, self.ruby: 1})()
         return f'<section style="{style}">{body}</section>'
