@@ -33,9 +33,9 @@ def test_a_long_line_is_read_in_pieces_that_lose_and_repeat_nothing(daemon, layo
     text = " ".join(dice.choice([*WORDS, str(dice.randrange(10**5))]) for _ in range(130))
     canvas = Canvas(8000, 26)
     right = canvas.write(6, 19, text, 18)[2]
-    reply = canvas.ask(daemon, layout=layout, find=text.split()[-1])
+    reply = canvas.ask(daemon, layout=layout)
     assert reply["text"] == text
-    assert any(abs(place["box"][2] - right) <= 3 for place in reply["found"])
+    assert reply["results"][0]["words"][-1]["box"][2] == pytest.approx(right, abs=3)
 
 
 @pytest.mark.parametrize("height", [30, 200])

@@ -49,7 +49,7 @@ def _placing(scene: Scene, dice: Dice) -> Plane:
         min(max(round(place) + dice.randint(-70, 110), SIDE // 2), side - SIDE // 2)
         for place, side in zip(near, scene.rgb.shape[1::-1], strict=False)
     )
-    matrix = np.asarray(cv2.getRotationMatrix2D((x, y), degrees, zoom))
+    matrix = np.asarray(cv2.getRotationMatrix2D((x, y), degrees, zoom), np.float64)
     matrix[:, 2] += (SIDE // 2 - x, SIDE // 2 - y)
     return matrix
 

@@ -167,10 +167,10 @@ class Group:
         left, top, right, bottom = *at, at[0] + width * columns, at[1] + height * rows
         fill = self._pen_for(self.screen.under((left, top, right, bottom))).fill
         shade = self.level + (fill - self.level) * dice.spread(0.12, 1)
-        for x in range(left, right + 1, width):
-            bar(canvas, x, top, x + 1, bottom, shade)
-        for y in range(top, bottom + 1, height) if dice.chance(0.85) else []:
-            bar(canvas, left, y, right, y + 1, shade)
+        for rule in range(left, right + 1, width):
+            bar(canvas, rule, top, rule + 1, bottom, shade)
+        for rule in range(top, bottom + 1, height) if dice.chance(0.85) else []:
+            bar(canvas, left, rule, right, rule + 1, shade)
         pad = dice.randint(2, 6)
         for column in range(columns):
             kind = self.figures if dice.chance(0.7) else self.kind
