@@ -85,6 +85,7 @@ libcore_a_SOURCES = \
 	src/locate/scene.c src/locate/scene.h \
 	src/locate/snap.c src/locate/snap.h \
 	src/locate/survey.c src/locate/survey.h \
+	src/locate/tiles.c src/locate/tiles.h \
 	src/locate/upstream.c src/locate/upstream.h \
 	src/locate/whole.c \
 	src/model/cache.c src/model/cache.h \

@@ -44,7 +44,7 @@ static void print_catalog(const struct catalog *catalog)
         const struct model *model = catalog->models[i];
         printf("%-*s  %-8s  %-*s  %7d  %5.1f MiB  %s\n", name_width, printable(model->name).text,
                model->origin, folder_width, printable(model->folder).text, model->labels->classes,
-               (double)network_bytes(model->network) / MIB, model_kind_names[model->spec.kind]);
+               (double)shared_bytes(model->shared) / MIB, model_kind_names[model->spec.kind]);
     }
     for (size_t i = 0; i < catalog->reasons.count; i++)
         fprintf(stderr, PACKAGE_NAME ": passed over: %s\n", catalog->reasons.items[i]);

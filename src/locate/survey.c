@@ -3,6 +3,7 @@
 #include "image/resize.h"
 #include "ink/histogram.h"
 #include "locate/scan_input.h"
+#include "locate/tiles.h"
 #include "nn/exec/crew.h"
 
 enum {
@@ -12,45 +13,52 @@ enum {
     LEAST_SIDE = 4,            /* a thinner picture holds no text, and would be mostly padding */
     LEAST_COARSE_HEIGHT = 14,  /* a lower level holds no text that the one before missed */
     TALL_SIDE = 4096,
-    LEAST_PART = 320, /* columns for a thread; those at a part's edges are scanned twice */
+    LEAST_PART = 160, /* columns of cells for a thread; those at a part's edges are scanned twice */
 };
+
+/* A logit below which band_doubt_code gives 255. */
+#define NO_BAND (-6.0F)
 
 /* The picture at one size, and what the network makes of it. */
 struct level {
-    struct image picture; /* as it is scanned; without pixels if it is too thin for that */
-    int margin;           /* cells, that were added at the top and the left */
-    struct band_map map;
+    struct image picture;    /* without pixels if there is no such level */
+    struct image surrounded; /* if it has pixels, it is scanned instead */
+    struct tiling tiling;
 };
 
-/* An errand: ranges of the first level's columns, and then all the other levels as one part. */
+struct level_part {
+    struct level *level;
+    struct box cells; /* of the detector's result; all of them if it is empty */
+};
+
+/* An errand. */
 struct pyramid {
-    const struct image *surface;
-    const struct model *detector;
-    const struct stop *stop;
-    int parts; /* of the first level */
+    const struct surveyor *by;
     struct level levels[SURVEY_LEVELS];
+    struct buffer parts;
 };
 
 static void take_tile(void *context, const struct scan_tile *tile)
 {
-    const struct level *level = context;
-    const struct box place = {tile->left, tile->top, tile->left + tile->width,
-                              tile->top + tile->height};
-    const struct box box = box_intersection(box_moved(place, -level->margin, -level->margin),
-                                            image_box(&level->map.doubt));
-    for (int y = box.y1; y < box.y2; y++) {
-        uint8_t *doubt = image_row(&level->map.doubt, y),
-                *height = image_row(&level->map.height, y),
-                *column_doubt = image_row(&level->map.column_doubt, y);
-        const float *row = tile->data + (y + level->margin - tile->top) * tile->y_stride;
-        for (int x = box.x1; x < box.x2; x++) {
-            const float *cell = row + (x + level->margin - tile->left) * tile->x_stride;
-            doubt[x] = band_doubt_code(cell[0]);
-            column_doubt[x] =
-                tile->channels > 2 ? band_doubt_code(cell[2 * tile->channel_stride]) : 255;
-            height[x] = MIN(doubt[x], column_doubt[x]) < 255
-                            ? band_height_code(cell[tile->channel_stride])
-                            : 0;
+    const struct tiling *tiling = context;
+    const struct band_map *map = tiling->map;
+    const int left = tile->left - tiling->margin, top = tile->top - tiling->margin;
+    const struct box box = box_intersection(
+        (struct box){left, top, left + tile->width, top + tile->height}, image_box(&map->doubt));
+    const ptrdiff_t y_stride = tile->y_stride;
+    const ptrdiff_t downwards = tile->channels > 2 ? 2 * tile->channel_stride : 0;
+    for (int x = box.x1; x < box.x2; x++) {
+        const float *column = tile->data + (x - left) * tile->x_stride;
+        for (int y = box.y1; y < box.y2; y++) {
+            const float *cell = column + (y - top) * y_stride;
+            if (!(cell[0] > NO_BAND || cell[downwards] > NO_BAND))
+                continue;
+            const uint8_t doubt = band_doubt_code(cell[0]);
+            const uint8_t column_doubt = downwards ? band_doubt_code(cell[downwards]) : 255;
+            image_row(&map->doubt, y)[x] = doubt;
+            image_row(&map->column_doubt, y)[x] = column_doubt;
+            if (MIN(doubt, column_doubt) < 255)
+                image_row(&map->height, y)[x] = band_height_code(cell[tile->channel_stride]);
         }
     }
 }
@@ -81,84 +89,127 @@ static int padded_width_of(const struct image *picture)
     return MAX((int)round_up(picture->width, SCAN_GRAIN), least);
 }
 
-/* The level may borrow the picture.  */
-static int level_open(struct level *level, const struct image *picture, struct error *e)
+static const struct image *scanned_picture(const struct level *level)
 {
-    const int columns = (int)divide_up(picture->width, BAND_CELL);
-    const int rows = (int)divide_up(picture->height, BAND_CELL);
-    const int shorter = MIN(picture->width, picture->height);
-    if (shorter < LEAST_SIDE)
-        return 0;
-    if (image_new(&level->map.doubt, columns, rows, 1, e) < 0 ||
-        image_new(&level->map.height, columns, rows, 1, e) < 0 ||
-        image_new(&level->map.column_doubt, columns, rows, 1, e) < 0)
-        return -1;
-    if (shorter < SMALL_SIDE && (size_t)picture->width * picture->height <= MOST_SURROUNDED) {
-        level->margin = SURROUND / BAND_CELL;
-        return surround(picture, &level->picture, e);
-    }
-    level->picture = image_view(picture, image_box(picture));
-    return 0;
+    return level->surrounded.pixels ? &level->surrounded : &level->picture;
 }
 
-static int scan_level(const struct pyramid *pyramid, struct level *level, int part, int parts,
-                      struct runner *runner, struct error *e)
+static struct scan scan_of(const struct surveyor *by, struct level *level)
+{
+    struct scan scan = scan_input(scanned_picture(level), &by->detector->spec);
+    scan.padded_width = padded_width_of(scanned_picture(level));
+    scan.stop = by->stop;
+    scan.take = take_tile;
+    scan.context = &level->tiling;
+    return scan;
+}
+
+/* The map starts with no band. */
+static int level_open(struct level *level, struct band_map *map, struct error *e)
 {
     const struct image *picture = &level->picture;
-    if (!picture->pixels)
+    const int columns = (int)divide_up(picture->width, BAND_CELL);
+    const int rows = (int)divide_up(picture->height, BAND_CELL);
+    if (image_new(&map->doubt, columns, rows, 1, e) < 0 ||
+        image_new(&map->height, columns, rows, 1, e) < 0 ||
+        image_new(&map->column_doubt, columns, rows, 1, e) < 0)
+        return -1;
+    image_fill(&map->doubt, 255);
+    image_fill(&map->height, 0);
+    image_fill(&map->column_doubt, 255);
+    level->tiling.map = map;
+    if (MIN(picture->width, picture->height) >= SMALL_SIDE ||
+        (size_t)picture->width * picture->height > MOST_SURROUNDED)
         return 0;
-    struct scan scan = scan_input(picture, &pyramid->detector->spec);
-    scan.padded_width = padded_width_of(picture);
-    scan.part = part;
-    scan.parts = parts;
-    scan.stop = pyramid->stop;
-    scan.take = take_tile;
-    scan.context = level;
-    return runner_scan(runner, pyramid->detector->network, &scan, e);
+    level->tiling.margin = SURROUND / BAND_CELL;
+    return surround(picture, &level->surrounded, e);
 }
 
-static int scan_coarse_levels(struct pyramid *pyramid, struct runner *runner, struct error *e)
+static void share_out(struct pyramid *pyramid, struct level *level, struct box cells, int hands)
 {
-    struct image picture = image_view(pyramid->surface, image_box(pyramid->surface)), smaller;
-    int status = 0;
-    for (int i = 1; status == 0 && i < SURVEY_LEVELS; i++) {
-        struct level *level = &pyramid->levels[i];
-        if (picture.height < LEAST_COARSE_HEIGHT * SURVEY_SHRINKAGE ||
-            (status = image_shrink(&picture, SURVEY_SHRINKAGE, &smaller, e)) < 0)
-            break;
-        image_free(&picture);
-        picture = smaller;
-        status =
-            level_open(level, &picture, e) < 0 ? -1 : scan_level(pyramid, level, 0, 1, runner, e);
-        image_free(&level->picture);
+    const int64_t width = box_width(cells), count = MAX(MIN(hands, width / LEAST_PART), 1);
+    for (int64_t i = 0; i < count; i++) {
+        const struct level_part part = {level,
+                                        {cells.x1 + (int)(width * i / count), cells.y1,
+                                         cells.x1 + (int)(width * (i + 1) / count), cells.y2}};
+        buffer_append(&pyramid->parts, &part, sizeof part);
     }
-    image_free(&picture);
+}
+
+/* Adds the parts that the cache leaves to scan. */
+static int add_parts(struct pyramid *pyramid, struct level *level, struct error *e)
+{
+    const struct surveyor *by = pyramid->by;
+    const struct scan scan = scan_of(by, level);
+    const int hands = runner_hands(by->runner);
+    struct scan_sources sources = {0};
+    if ((cache_is_on(by->cache) || hands > 1) &&
+        runner_find_sources(by->runner, by->detector->network, &scan, TILE_SIDE, &sources, e) < 0)
+        return -1;
+    const struct box all = {0, 0, sources.column_count * TILE_SIDE, sources.row_count * TILE_SIDE};
+    struct buffer unknown = {0};
+    int status = 0;
+    if (cache_is_on(by->cache) && !box_is_empty(all))
+        status = tiling_recall(&level->tiling, by->cache, cache_key_of(by->cache, by->detector),
+                               scanned_picture(level), &sources, &unknown, e);
+    else
+        buffer_append(&unknown, &all, sizeof all);
+    if (!sources.is_local && unknown.size > 0)
+        share_out(pyramid, level, all, 1);
+    for (size_t i = 0; sources.is_local && i < unknown.size / sizeof all; i++)
+        share_out(pyramid, level, ((const struct box *)unknown.data)[i], hands);
+    if (status == 0 && (unknown.failed || pyramid->parts.failed))
+        status = fail_no_memory(e);
+    buffer_free(&unknown);
     return status;
 }
 
-static int scan_part(void *context, size_t part, struct runner *runner, struct error *e)
+static int scan_part(void *context, size_t index, struct runner *runner, struct error *e)
 {
-    struct pyramid *pyramid = context;
-    int status = (int)part < pyramid->parts
-                     ? scan_level(pyramid, pyramid->levels, (int)part, pyramid->parts, runner, e)
-                     : scan_coarse_levels(pyramid, runner, e);
+    const struct pyramid *pyramid = context;
+    const struct level_part *part = (const struct level_part *)pyramid->parts.data + index;
+    struct scan scan = scan_of(pyramid->by, part->level);
+    scan.rows = (struct scan_span){part->cells.y1, part->cells.y2};
+    scan.columns = (struct scan_span){part->cells.x1, part->cells.x2};
+    const int status = runner_scan(runner, pyramid->by->detector->network, &scan, e);
     runner_trim(runner);
     return status;
+}
+
+static int open_levels(struct pyramid *pyramid, struct band_survey *survey, struct error *e)
+{
+    for (int i = 0; i < SURVEY_LEVELS; i++) {
+        struct level *level = &pyramid->levels[i];
+        if (i > 0 && level[-1].picture.height < LEAST_COARSE_HEIGHT * SURVEY_SHRINKAGE)
+            break;
+        if (i > 0 && image_shrink(&level[-1].picture, SURVEY_SHRINKAGE, &level->picture, e) < 0)
+            return -1;
+        if (MIN(level->picture.width, level->picture.height) < LEAST_SIDE)
+            break;
+        if (level_open(level, &survey->levels[i], e) < 0 || add_parts(pyramid, level, e) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 int survey_make(const struct image *picture, const struct surveyor *by, struct band_survey *out,
                 struct error *e)
 {
-    const int parts = MAX(MIN(runner_hands(by->runner), picture->width / LEAST_PART), 1);
-    struct pyramid pyramid = {picture, by->detector, by->stop, .parts = parts};
-    const struct errand errand = {(size_t)parts + 1, scan_part, &pyramid};
-    int status = level_open(pyramid.levels, picture, e);
+    struct pyramid pyramid = {by, .levels[0].picture = image_view(picture, image_box(picture))};
+    *out = (struct band_survey){0};
+    int status = open_levels(&pyramid, out, e);
+    const struct errand errand = {pyramid.parts.size / sizeof(struct level_part), scan_part,
+                                  &pyramid};
     if (status == 0)
         status = runner_share(by->runner, &errand, e);
-    for (int i = 0; i < SURVEY_LEVELS; i++) {
-        image_free(&pyramid.levels[i].picture);
-        out->levels[i] = pyramid.levels[i].map;
+    for (struct level *level = pyramid.levels; level < pyramid.levels + SURVEY_LEVELS; level++) {
+        if (status == 0)
+            tiling_remember(&level->tiling, by->cache);
+        tiling_free(&level->tiling);
+        image_free(&level->picture);
+        image_free(&level->surrounded);
     }
+    buffer_free(&pyramid.parts);
     return status;
 }
 

@@ -19,8 +19,7 @@ struct cache_entry {
 };
 
 struct cache {
-    pthread_mutex_t lock;
-    long process;
+    struct thread_lock lock;
     struct cache_key seed;
     atomic_size_t limit;
     struct cache_state state;
@@ -28,13 +27,6 @@ struct cache {
     size_t bucket_count;     /* a power of two */
     struct cache_entry ends; /* of a ring: its `newer` is the oldest entry */
 };
-
-/* A fork may have left the lock held for good, so a child does not wait for it. */
-static bool lock(struct cache *cache)
-{
-    return pthread_mutex_trylock(&cache->lock) == 0 ||
-           (process_id() == cache->process && pthread_mutex_lock(&cache->lock) == 0);
-}
 
 static size_t cost_of(size_t size)
 {
@@ -95,8 +87,7 @@ struct cache *cache_new(size_t limit, struct error *e)
 {
     struct cache *cache = calloc(1, sizeof *cache);
     if (cache) {
-        pthread_mutex_init(&cache->lock, NULL);
-        cache->process = process_id();
+        thread_lock_init(&cache->lock);
         cache->seed.low = process_random_seed();
         cache->limit = limit;
         cache->ends.older = cache->ends.newer = &cache->ends;
@@ -111,30 +102,30 @@ struct cache *cache_new(size_t limit, struct error *e)
 
 void cache_free(struct cache *cache)
 {
-    if (!cache || !lock(cache))
+    if (!cache || !thread_lock(&cache->lock))
         return;
     shrink_to(cache, 0);
     free(cache->buckets);
-    pthread_mutex_unlock(&cache->lock);
-    pthread_mutex_destroy(&cache->lock);
+    thread_unlock(&cache->lock);
+    thread_lock_free(&cache->lock);
     free(cache);
 }
 
 void cache_set_limit(struct cache *cache, size_t limit)
 {
-    if (!lock(cache))
+    if (!thread_lock(&cache->lock))
         return;
     cache->limit = limit;
     shrink_to(cache, limit);
-    pthread_mutex_unlock(&cache->lock);
+    thread_unlock(&cache->lock);
 }
 
 struct cache_state cache_state(struct cache *cache)
 {
-    if (!lock(cache))
+    if (!thread_lock(&cache->lock))
         return (struct cache_state){0};
     const struct cache_state state = cache->state;
-    pthread_mutex_unlock(&cache->lock);
+    thread_unlock(&cache->lock);
     return state;
 }
 
@@ -176,7 +167,7 @@ struct cache_key cache_key_with_image(struct cache_key key, const struct image *
 
 void *cache_find(struct cache *cache, struct cache_key key, size_t *size)
 {
-    if (!cache_is_on(cache) || !lock(cache))
+    if (!cache_is_on(cache) || !thread_lock(&cache->lock))
         return NULL;
     struct cache_entry *entry = *link_to(cache, key);
     void *copy = entry ? malloc(MAX(entry->size, 1)) : NULL;
@@ -188,7 +179,7 @@ void *cache_find(struct cache *cache, struct cache_key key, size_t *size)
         enter_as_newest(cache, entry);
     }
     ++*(copy ? &cache->state.hits : &cache->state.misses);
-    pthread_mutex_unlock(&cache->lock);
+    thread_unlock(&cache->lock);
     return copy;
 }
 
@@ -214,9 +205,9 @@ void cache_keep(struct cache *cache, struct cache_key key, const void *bytes, si
     *entry = (struct cache_entry){key, .size = size};
     if (size > 0)
         memcpy(entry + 1, bytes, size);
-    if (lock(cache)) {
+    if (thread_lock(&cache->lock)) {
         entry = insert(cache, entry) ? NULL : entry;
-        pthread_mutex_unlock(&cache->lock);
+        thread_unlock(&cache->lock);
     }
     free(entry);
 }

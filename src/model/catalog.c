@@ -81,7 +81,7 @@ static char *aliases_of(struct catalog_search *search, size_t index)
     if (!file_exists(path.text))
         return NULL;
     struct graph *unloaded = model ? NULL : onnx_read_file(path.text, &ignored);
-    const struct graph *graph = model ? network_graph(model->network) : unloaded;
+    const struct graph *graph = model ? model->shared->graph : unloaded;
     const char *text = graph ? graph_metadata(graph, ALIASES_KEY) : NULL;
     char *copy = text ? pool_strdup(&search->pool, text) : NULL;
     if (unloaded)
@@ -159,7 +159,7 @@ static int compare_names(const void *a, const void *b)
 int catalog_load(struct catalog *out, const struct text_list *folders,
                  const struct network_options *options, struct error *e)
 {
-    struct catalog_search search = {.store.options = options};
+    struct catalog_search search = {.store = {options, .is_lazy = true}};
     *out = (struct catalog){0};
     int status = search_run(&search, folders, e);
     if (status == 0 && search.found.count > 0) {

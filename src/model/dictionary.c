@@ -103,7 +103,7 @@ int dictionary_load(struct model *model, bool is_loose, int classes, struct erro
     if (is_named || file_exists(path_join(model->folder, usual.text).text))
         return read_file(model, usual.text, classes, &model->own_labels, e);
 
-    const char *text = graph_metadata(network_graph(model->network), CHARACTERS_KEY);
+    const char *text = graph_metadata(model->shared->graph, CHARACTERS_KEY);
     if (text && parse(text, strlen(text), &model->spec, classes, &model->own_labels, e) < 0)
         return fail_in(e, "%s: metadata '" CHARACTERS_KEY "'", model->source);
     if (text)

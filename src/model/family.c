@@ -18,9 +18,9 @@ static void as_ppocr(struct model_spec *spec)
     spec->dark_on_white = false;
 }
 
-void family_defaults(const struct network *network, struct model_spec *spec)
+void family_defaults(struct shared_network *shared, struct model_spec *spec)
 {
-    const struct graph *graph = network_graph(network);
+    const struct graph *graph = shared->graph;
     if (graph->input_count == 0 || graph->output_count == 0)
         return;
     const struct shape *input = declared(graph, graph->inputs[0]);
@@ -32,8 +32,8 @@ void family_defaults(const struct network *network, struct model_spec *spec)
     const bool has_height = input->dim[2] >= SPEC_MIN_HEIGHT && input->dim[2] <= SPEC_MAX_HEIGHT;
     const int height = has_height ? (int)input->dim[2] : PPOCR_HEIGHT;
     int rank = declared(graph, graph->outputs[0])->rank;
-    if (rank < 0)
-        rank = probe_output_rank(network);
+    if (rank <= 0) /* some exporters declare a scalar for what they do not know */
+        rank = probe_output_rank(shared);
     if (rank == 4) {
         spec->kind = KIND_DETECTOR;
     } else {

@@ -1,11 +1,13 @@
 #include "model/frames.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* For one line, [T,C], [T,1,C] and [1,T,C] are all laid out alike. */
 int frames_raw(const struct network *network, const struct model_spec *spec, struct runner *runner,
-               float *line, int columns, struct frames *out, struct error *e)
+               float *line, int columns, const struct likely_classes *likely, struct frames *out,
+               struct error *e)
 {
     /* CnOCR 2 takes each line's width as well, and gives its count of frames. */
     const struct graph *graph = network_graph(network);
@@ -17,7 +19,7 @@ int frames_raw(const struct network *network, const struct model_spec *spec, str
         width_type == DTYPE_INT32 ? (struct tensor){DTYPE_INT32, {1, {1}}, &width32}
                                   : (struct tensor){DTYPE_INT64, {1, {1}}, &width64}};
     struct tensor outputs[FRAMES_MAX_TENSORS] = {0};
-    if (runner_run(runner, network, inputs, outputs, e) < 0)
+    if (runner_run_likely(runner, network, inputs, outputs, likely, e) < 0)
         return -1;
     const struct tensor output = outputs[0], *length = &outputs[1];
     const struct shape *shape = &output.shape;
@@ -74,13 +76,18 @@ static float unlist(struct tally *tally, int label)
 }
 
 /* `source` is a class of the network. */
-static void take(struct tally *tally, const struct model *model, int source, float probability)
+static struct class_fate fate_of(const struct model *model, int source)
 {
     struct class_fate fate = model->subset.fates
                                  ? model->subset.fates[source]
                                  : (struct class_fate){source, 1, model->labels->code[source]};
     if (fate.code == UNKNOWN_CODE)
         fate.share = 0;
+    return fate;
+}
+
+static void take(struct tally *tally, struct class_fate fate, float probability)
+{
     const float kept = fate.share * probability, lost = probability - kept;
     if (kept > 0)
         list(tally, (struct chance){fate.label, kept + unlist(tally, fate.label)}, LATTICE_LIKELY);
@@ -91,90 +98,121 @@ static void take(struct tally *tally, const struct model *model, int source, flo
     }
 }
 
-enum { BLOCK = 32 };
-
-/* It has no branch, so that the compiler turns it into vectors. */
-static bool reaches_floor(const float block[BLOCK])
+static void take_wanted(struct tally *tally, struct chance chance, int most)
 {
-    int any = 0;
-    for (int i = 0; i < BLOCK; i++)
-        any |= -(block[i] >= LATTICE_FLOOR);
-    return any;
+    bool is_new = chance.probability >
+                  (tally->frame.count == most ? tally->chances[most - 1].probability : 0);
+    for (int i = 0; is_new && i < tally->frame.count; i++)
+        is_new = tally->chances[i].label != chance.label;
+    if (is_new)
+        list(tally, chance, most);
 }
 
-static void take_likely(struct tally *tally, const struct model *model, const float *probabilities)
+/* A line, while its frames come in. */
+struct line_notes {
+    struct lattice_draft *draft;
+    const struct model *model;
+    const bool *wanted;
+    int classes, blank; /* of the network: how many, and which */
+};
+
+/* Counted from the blank. */
+static int source_at(const struct line_notes *notes, const uint32_t *classes, size_t index)
+{
+    const int source = (classes ? (int)classes[index] : (int)index) - notes->blank;
+    return source < 0 ? source + notes->classes : source;
+}
+
+/* Without `classes`, it has them all. */
+static void note(void *context, const uint32_t *classes, const float *probabilities, size_t count)
+{
+    const struct line_notes *notes = context;
+    struct tally tally = {0};
+    float blank = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int source = source_at(notes, classes, i);
+        if (source == BLANK)
+            blank = probabilities[i];
+        else if (probabilities[i] >= LATTICE_FLOOR)
+            take(&tally, fate_of(notes->model, source), probabilities[i]);
+    }
+    const int most = tally.frame.count + LATTICE_WANTED;
+    for (size_t i = 0; notes->wanted && i < count; i++) {
+        const struct class_fate fate = fate_of(notes->model, source_at(notes, classes, i));
+        if (fate.share == 1 && fate.label != BLANK && notes->wanted[fate.label])
+            take_wanted(&tally, (struct chance){fate.label, probabilities[i]}, most);
+    }
+    list(&tally, (struct chance){BLANK, blank}, COUNT_OF(tally.chances));
+    float rest = 1 - tally.frame.unknown;
+    for (int i = 0; i < tally.frame.count; i++)
+        rest -= tally.chances[i].probability;
+    tally.frame.rest = fmaxf(rest, 0);
+    lattice_add(notes->draft, tally.frame, tally.chances);
+}
+
+static struct line_notes notes_for(struct lattice_draft *draft, const struct model *model,
+                                   const bool *wanted)
 {
     const int classes = model->labels->classes + model->subset.left_out;
-    for (int start = 1; start < classes; start += BLOCK) {
-        if (start + BLOCK <= classes && !reaches_floor(probabilities + start))
-            continue;
-        for (int i = start; i < MIN(start + BLOCK, classes); i++)
-            if (probabilities[i] >= LATTICE_FLOOR)
-                take(tally, model, i, probabilities[i]);
-    }
-}
-
-static void take_wanted(struct tally *tally, const struct model *model, const float *probabilities,
-                        const bool *wanted)
-{
-    const int likely = tally->frame.count, most = likely + LATTICE_WANTED;
-    const bool *end = wanted + model->labels->classes;
-    for (const bool *at = wanted + 1; (at = memchr(at, true, end - at)); at++) {
-        const int label = (int)(at - wanted);
-        const float chance =
-            probabilities[model->subset.sources ? model->subset.sources[label] : label];
-        bool is_new =
-            chance > (tally->frame.count == most ? tally->chances[most - 1].probability : 0);
-        for (int i = 0; is_new && i < tally->frame.count; i++)
-            is_new = tally->chances[i].label != label;
-        if (is_new && model->labels->code[label] != UNKNOWN_CODE)
-            list(tally, (struct chance){label, chance}, most);
-    }
+    return (struct line_notes){draft, model, wanted, classes,
+                               model->spec.blank == BLANK_LAST ? classes - 1 : 0};
 }
 
 void frames_note(struct lattice_draft *draft, const struct model *model, const float *probabilities,
                  const bool *wanted)
 {
-    struct tally tally = {0};
-    if (probabilities[BLANK] <= 1 - LATTICE_FLOOR)
-        take_likely(&tally, model, probabilities);
-    if (wanted)
-        take_wanted(&tally, model, probabilities, wanted);
-    list(&tally, (struct chance){BLANK, probabilities[BLANK]}, COUNT_OF(tally.chances));
-    float rest = 1 - tally.frame.unknown;
-    for (int i = 0; i < tally.frame.count; i++)
-        rest -= tally.chances[i].probability;
-    tally.frame.rest = fmaxf(rest, 0);
-    lattice_add(draft, tally.frame, tally.chances);
+    struct line_notes notes = notes_for(draft, model, wanted);
+    note(&notes, NULL, probabilities, notes.classes);
+}
+
+/* As the network counts them, and the blank first. Returns how many. */
+static size_t list_wanted(const struct line_notes *notes, uint32_t *classes)
+{
+    size_t count = 0;
+    classes[count++] = notes->blank;
+    for (int label = 1; notes->wanted && label < notes->model->labels->classes; label++) {
+        const int *sources = notes->model->subset.sources;
+        if (notes->wanted[label])
+            classes[count++] = ((sources ? sources[label] : label) + notes->blank) % notes->classes;
+    }
+    return count;
+}
+
+static int note_line(struct line_notes *notes, const struct network *network, struct runner *runner,
+                     float *line, int columns, struct error *e)
+{
+    const struct model *model = notes->model;
+    uint32_t *wanted = malloc((notes->wanted ? model->labels->classes : 1) * sizeof *wanted);
+    if (!wanted)
+        return fail_no_memory(e);
+    const struct likely_classes likely = {wanted, list_wanted(notes, wanted), note, notes};
+    struct frames frames;
+    const int status =
+        frames_raw(network, &model->spec, runner, line, columns, &likely, &frames, e);
+    free(wanted);
+    if (status < 0 || frames.classes == 1) /* a classifier has given them */
+        return status;
+    if (frames.classes != notes->classes)
+        return fail(e, ERR_BAD_MODEL, "it gives %d classes, not %d", frames.classes,
+                    notes->classes);
+    for (int t = 0; t < frames.count; t++) {
+        if (model->needs_softmax)
+            network_softmax(network, frames_at(&frames, t), frames.classes);
+        frames_note(notes->draft, model, frames_at(&frames, t), notes->wanted);
+    }
+    return 0;
 }
 
 struct lattice *model_run(const struct model *model, struct runner *runner, float *line,
                           int columns, struct lattice_options options, struct error *e)
 {
-    const int classes = model->labels->classes + model->subset.left_out;
-    struct frames frames;
-    runner_keep_to_floats(runner, options.floats_only);
-    runner_drop_unlikely(runner, !options.wanted);
-    if (frames_raw(model->network, &model->spec, runner, line, columns, &frames, e) < 0) {
-        (void)fail_in(e, "model '%s' at %d columns", model->name, columns);
-        return NULL;
-    }
-    if (frames.classes != classes) {
-        (void)fail(e, ERR_BAD_MODEL, "model '%s' gives %d classes at %d columns, not %d",
-                   model->name, frames.classes, columns, classes);
-        return NULL;
-    }
     struct lattice_draft draft = {0};
-    for (int t = 0; t < frames.count; t++) {
-        float *frame = frames_at(&frames, t);
-        if (model->needs_softmax)
-            network_softmax(model->network, frame, classes);
-        if (model->spec.blank == BLANK_LAST) {
-            const float blank = frame[classes - 1];
-            memmove(frame + 1, frame, (classes - 1) * sizeof *frame);
-            frame[BLANK] = blank;
-        }
-        frames_note(&draft, model, frame, options.wanted);
-    }
-    return lattice_finish(&draft, e);
+    struct line_notes notes = notes_for(&draft, model, options.wanted);
+    const struct network *network =
+        shared_form(model->shared, options.floats_only ? FORM_FLOATS : FORM_FAST, e);
+    if (network && note_line(&notes, network, runner, line, columns, e) == 0)
+        return lattice_finish(&draft, e);
+    lattice_abandon(&draft);
+    (void)fail_in(e, "model '%s' at %d columns", model->name, columns);
+    return NULL;
 }

@@ -20,7 +20,7 @@ struct lattice_options {
 struct lattice *model_run(const struct model *model, struct runner *runner, float *line,
                           int columns, struct lattice_options options, struct error *e);
 
-/* Adds a frame, given the probability of each of the network's classes, the blank first. */
+/* Adds a frame, given the probability of each of the network's classes. */
 void frames_note(struct lattice_draft *draft, const struct model *model, const float *probabilities,
                  const bool *wanted);
 
@@ -35,5 +35,7 @@ static inline float *frames_at(const struct frames *frames, int index)
     return frames->values + (size_t)index * frames->classes;
 }
 
+/* `likely` is as for runner_run_likely, or NULL. */
 int frames_raw(const struct network *network, const struct model_spec *spec, struct runner *runner,
-               float *line, int columns, struct frames *out, struct error *e);
+               float *line, int columns, const struct likely_classes *likely, struct frames *out,
+               struct error *e);

@@ -65,16 +65,15 @@ static int expect_file(const struct model *model, const char *name, struct error
 }
 
 static int open_network(struct model *model, struct network_store *store, const char *source,
-                        bool is_checkpoint, enum model_kind kind, struct error *e)
+                        bool is_checkpoint, struct error *e)
 {
     const size_t stored = store->networks.size;
     model->source = pool_strdup(&model->pool, source);
     if (!model->source)
         return fail_no_memory(e);
-    model->shared = store_open(store, source, is_checkpoint, kind == KIND_RECOGNISER, e);
+    model->shared = store_open(store, source, is_checkpoint, e);
     if (!model->shared)
         return -1;
-    model->network = model->shared->network;
     model->borrows_network = store->networks.size == stored;
     return 0;
 }
@@ -82,12 +81,12 @@ static int open_network(struct model *model, struct network_store *store, const 
 static void set_defaults(struct model *model, bool by_family)
 {
     /* Folders from before model.json say their margins only through their origin. */
-    const char *origin = graph_metadata(network_graph(model->network), "cnocrd.origin");
+    const char *origin = graph_metadata(model->shared->graph, "cnocrd.origin");
     bool bundled = origin && strcmp(origin, "bundled") == 0;
     model->origin = bundled ? "bundled" : "external";
     model->spec = spec_default(bundled ? MARGINS_SNUG : MARGINS_ROOMY);
     if (by_family)
-        family_defaults(model->network, &model->spec);
+        family_defaults(model->shared, &model->spec);
 }
 
 static int name_after_folder(struct model *model, const char *folder, struct error *e)
@@ -120,8 +119,7 @@ static int open_folder(struct model *model, struct network_store *store, const c
     bool is_checkpoint =
         !given.network && !holds(folder, MODEL_FILE) && mxnet_folder_has_checkpoint(folder);
     const struct path file = path_join(folder, given.network ? given.network : MODEL_FILE);
-    if (open_network(model, store, is_checkpoint ? folder : file.text, is_checkpoint, given.kind,
-                     e) < 0)
+    if (open_network(model, store, is_checkpoint ? folder : file.text, is_checkpoint, e) < 0)
         return -1;
     set_defaults(model, given.channels == CHANNELS_UNSAID);
     return read_spec(folder, &model->spec, &model->pool, e);
@@ -136,7 +134,7 @@ static int open_loose(struct model *model, struct network_store *store, const ch
     model->folder = before ? pool_strndup(&model->pool, path, MAX(before - 1, 1)) : ".";
     if (!model->name || !model->folder)
         return fail_no_memory(e);
-    if (open_network(model, store, path, false, KIND_RECOGNISER, e) < 0)
+    if (open_network(model, store, path, false, e) < 0)
         return -1;
     set_defaults(model, true);
     return 0;
@@ -149,10 +147,17 @@ static int load(struct model *model, struct network_store *store, const char *pa
     if ((is_loose ? open_loose : open_folder)(model, store, path, e) < 0)
         return -1;
     const bool is_detector = model->spec.kind == KIND_DETECTOR;
-    if (is_detector ? probe_detector(model->network, &model->spec, e) < 0
-                    : probe_recogniser(model->shared, &model->spec, e) < 0)
-        return fail_in(e, "%s%s", model->source,
-                       is_loose ? " is neither a recogniser nor a detector" : "");
+    const struct network *network = NULL;
+    if (is_detector || !probe_has_facts(model->shared, &model->spec)) {
+        network = shared_form(model->shared, is_detector ? FORM_FAST : FORM_TRIAL, e);
+        if (!network)
+            return fail_in(e, "%s", model->source);
+        if (is_detector ? probe_detector(network, &model->spec, e) < 0
+                        : probe_recogniser(network, &model->spec, &model->shared->facts, e) < 0)
+            return fail_in(e, "%s%s", model->source,
+                           is_loose ? " is neither a recogniser nor a detector" : "");
+    }
+    model->network = is_detector ? network : NULL;
     if (is_detector)
         return 0;
     const struct line_facts *facts = &model->shared->facts;
@@ -165,7 +170,10 @@ static int load(struct model *model, struct network_store *store, const char *pa
 struct model *model_load_from(struct network_store *store, const char *path, struct error *e)
 {
     struct model *model = model_new(e);
-    if (model && load(model, store, path, e) == 0)
+    const int status = model ? load(model, store, path, e) : -1;
+    if (model && model->shared)
+        shared_end_trial(model->shared);
+    if (status == 0)
         return model;
     model_release(model);
     return NULL;

@@ -11,10 +11,11 @@ struct model {
     const char *source; /* its network's file, or its checkpoint's folder */
     const char *origin; /* "bundled" or "external": for people, and never for a decision */
     struct model_spec spec;
-    const struct labels *labels; /* a detector's have no classes */
-    const struct network *network;
-    struct model *alias_of; /* the model that this is another name for, or NULL */
-    bool borrows_network;   /* an earlier model of its catalog has the same weights */
+    const struct labels *labels;   /* a detector's have no classes */
+    struct shared_network *shared; /* for any number of models */
+    const struct network *network; /* a detector's, which is packed at load */
+    struct model *alias_of;        /* the model that this is another name for, or NULL */
+    bool borrows_network;          /* an earlier model of its catalog has the same weights */
 
     /* Of a recogniser, from its test lines and its labels. */
     struct subset subset;
@@ -25,7 +26,6 @@ struct model {
     /* Private to this folder. */
     uint64_t serial; /* no other model of this process has had it, but for its aliases */
     atomic_int references;
-    struct shared_network *shared; /* owns `network`, for any number of models */
     struct labels own_labels;
     struct pool pool;
 };

@@ -58,11 +58,11 @@ static int run_lines(const struct network *network, const struct model_spec *spe
 {
     struct frames narrow, wide;
     facts->min_columns = 1;
-    while (frames_raw(network, spec, runner, line, facts->min_columns, &narrow, e) < 0)
+    while (frames_raw(network, spec, runner, line, facts->min_columns, NULL, &narrow, e) < 0)
         if (e->cause == ERR_NO_MEMORY || ++facts->min_columns > PROBE_COLUMNS)
             return -1;
     int columns = facts->min_columns + PROBE_COLUMNS;
-    if (frames_raw(network, spec, runner, line, columns, &wide, e) < 0)
+    if (frames_raw(network, spec, runner, line, columns, NULL, &wide, e) < 0)
         return fail_in(e, "at %d columns", columns);
     if (wide.classes != narrow.classes || wide.count <= narrow.count)
         return fail(e, ERR_BAD_MODEL,
@@ -80,19 +80,24 @@ static float *stripes(size_t size)
     return values;
 }
 
-int probe_recogniser(struct shared_network *shared, const struct model_spec *spec, struct error *e)
+bool probe_has_facts(const struct shared_network *shared, const struct model_spec *spec)
+{
+    return shared->facts.height == spec->height &&
+           shared->facts.channels == spec_channel_count(spec);
+}
+
+int probe_recogniser(const struct network *network, const struct model_spec *spec,
+                     struct line_facts *out, struct error *e)
 {
     struct line_facts facts = {.height = spec->height, .channels = spec_channel_count(spec)};
-    if (shared->facts.height == facts.height && shared->facts.channels == facts.channels)
-        return 0;
-    if (check_signature(network_graph(shared->network), spec, e) < 0)
+    if (check_signature(network_graph(network), spec, e) < 0)
         return -1;
     float *line = stripes((size_t)facts.channels * facts.height * 2 * PROBE_COLUMNS);
     struct runner *runner = runner_new();
-    int status = runner && line ? run_lines(shared->network, spec, runner, line, &facts, e)
-                                : fail_no_memory(e);
+    int status =
+        runner && line ? run_lines(network, spec, runner, line, &facts, e) : fail_no_memory(e);
     if (status == 0)
-        shared->facts = facts;
+        *out = facts;
     runner_free(runner);
     free(line);
     return status;
@@ -144,12 +149,15 @@ int probe_detector(const struct network *network, const struct model_spec *spec,
     return status;
 }
 
-int probe_output_rank(const struct network *network)
+int probe_output_rank(struct shared_network *shared)
 {
+    struct error ignored;
+    const struct network *network = shared_form(shared, FORM_TRIAL, &ignored);
+    if (!network)
+        return -1;
     const struct shape shape = {4, {1, 3, PROBE_ROWS, PROBE_COLUMNS}};
     struct tensor picture = {DTYPE_FLOAT32, shape, stripes(shape_elements(&shape))}, output;
     struct runner *runner = runner_new();
-    struct error ignored;
     bool ran = runner && picture.data && network_graph(network)->output_count == 1 &&
                runner_run(runner, network, &picture, &output, &ignored) == 0;
     runner_free(runner);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nn/exec/passes.h"
 #include "nn/mxnet/checkpoint.h"
 #include "nn/onnx/read.h"
 #include "sys/file.h"
@@ -17,18 +18,8 @@ static struct shared_network *stored(const struct network_store *store, size_t i
     return ((struct shared_network **)store->networks.data)[index];
 }
 
-static int load(struct shared_network *shared, const char *path, bool is_checkpoint,
-                const struct network_options *options, struct error *e)
-{
-    struct graph *graph = is_checkpoint ? mxnet_read_folder(path, -1, e) : onnx_read_file(path, e);
-    if (!graph)
-        return -1;
-    shared->network = network_new(graph, options, e);
-    return shared->network ? 0 : fail_in(e, "%s", path);
-}
-
 struct shared_network *store_open(struct network_store *store, const char *path, bool is_checkpoint,
-                                  bool is_recogniser, struct error *e)
+                                  struct error *e)
 {
     char real[PATH_MAX];
     const char *key = file_resolve(path, real) ? real : path;
@@ -37,17 +28,22 @@ struct shared_network *store_open(struct network_store *store, const char *path,
             return shared_retain(stored(store, i));
 
     struct shared_network *shared = calloc(1, sizeof *shared);
-    if (shared) {
-        atomic_init(&shared->references, 1);
-        shared->path = strdup(key);
+    if (!shared) {
+        (void)fail_no_memory(e);
+        return NULL;
     }
-    struct network_options options = *store->options;
-    options.keep_floats = is_recogniser;
-    int status =
-        shared && shared->path ? load(shared, path, is_checkpoint, &options, e) : fail_no_memory(e);
-    if (status == 0) {
-        buffer_append(&store->networks, &shared, sizeof(struct shared_network *));
-        if (!store->networks.failed)
+    atomic_init(&shared->references, 1);
+    thread_lock_init(&shared->lock);
+    shared->options = *store->options;
+    shared->is_lazy = store->is_lazy;
+    shared->graph = is_checkpoint ? mxnet_read_folder(path, -1, e) : onnx_read_file(path, e);
+    if (shared->graph) {
+        shared->bytes = graph_bytes(shared->graph);
+        shared->is_eight_bit = network_is_eight_bit(shared->graph, store->options);
+        shared->path = strdup(key);
+        if (shared->path)
+            buffer_append(&store->networks, &shared, sizeof(struct shared_network *));
+        if (shared->path && !store->networks.failed)
             return shared_retain(shared);
         (void)fail_no_memory(e);
     }
@@ -62,6 +58,53 @@ void store_free(struct network_store *store)
     buffer_free(&store->networks);
 }
 
+static struct network *make_form(struct shared_network *shared, enum network_form form,
+                                 struct error *e)
+{
+    static const unsigned disabled[FORM_COUNT] = {[FORM_FLOATS] = PASS_EIGHT_BIT,
+                                                  [FORM_TRIAL] = PASS_EIGHT_BIT | PASS_SHORTLIST |
+                                                                 PASS_WINOGRAD};
+    struct network_options options = shared->options;
+    options.disabled_passes |= disabled[form];
+    struct graph *copy = graph_copy(shared->graph, e);
+    struct network *network = copy ? network_new(copy, &options, e) : NULL;
+    if (!network || form == FORM_TRIAL)
+        return network;
+    shared->bytes += network_bytes(network);
+    if (!shared->is_eight_bit || shared->forms[form == FORM_FAST ? FORM_FLOATS : FORM_FAST]) {
+        shared->bytes -= graph_bytes(shared->graph);
+        graph_drop_constants(shared->graph);
+    }
+    return network;
+}
+
+const struct network *shared_form(struct shared_network *shared, enum network_form form,
+                                  struct error *e)
+{
+    if (form == FORM_TRIAL ? !shared->is_lazy || shared->forms[FORM_FAST] : !shared->is_eight_bit)
+        form = FORM_FAST;
+    if (shared->forms[form])
+        return shared->forms[form];
+    if (!thread_lock(&shared->lock)) {
+        error_format(e, ERR_SYSTEM, "the process forked while another thread first used the model");
+        return NULL;
+    }
+    if (!shared->forms[form])
+        shared->forms[form] = make_form(shared, form, e);
+    thread_unlock(&shared->lock);
+    return shared->forms[form];
+}
+
+void shared_end_trial(struct shared_network *shared)
+{
+    network_free(atomic_exchange(&shared->forms[FORM_TRIAL], NULL));
+}
+
+size_t shared_bytes(const struct shared_network *shared)
+{
+    return shared->bytes;
+}
+
 struct shared_network *shared_retain(struct shared_network *shared)
 {
     atomic_fetch_add(&shared->references, 1);
@@ -72,7 +115,10 @@ void shared_release(struct shared_network *shared)
 {
     if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
         return;
-    network_free(shared->network);
+    for (int form = 0; form < FORM_COUNT; form++)
+        network_free(shared->forms[form]);
+    graph_free(shared->graph);
+    thread_lock_free(&shared->lock);
     free(shared->path);
     free(shared);
 }

@@ -5,6 +5,7 @@ NN_LIBS = libexec.a
 
 libexec_a_SOURCES = \
 	src/nn/exec/crew.c src/nn/exec/crew.h \
+	src/nn/exec/eight_bit.c \
 	src/nn/exec/fold.c \
 	src/nn/exec/fuse.c \
 	src/nn/exec/gates.c \
@@ -14,6 +15,7 @@ libexec_a_SOURCES = \
 	src/nn/exec/passes.c src/nn/exec/passes.h \
 	src/nn/exec/place.c \
 	src/nn/exec/plan.c src/nn/exec/plan.h \
+	src/nn/exec/reach.c src/nn/exec/reach.h \
 	src/nn/exec/residual.c \
 	src/nn/exec/runner.c src/nn/exec/runner.h \
 	src/nn/exec/scan.c src/nn/exec/scan.h \
@@ -39,14 +41,16 @@ libexec_a_SOURCES = \
 	src/nn/onnx/message.c src/nn/onnx/message.h \
 	src/nn/onnx/external.c src/nn/onnx/external.h \
 	src/nn/onnx/parse.c src/nn/onnx/read.h \
+	src/nn/ops/add_bytes.c src/nn/ops/add_bytes.h \
 	src/nn/ops/arguments.c src/nn/ops/arguments.h \
 	src/nn/ops/batchnorm.c src/nn/ops/batchnorm.h \
 	src/nn/ops/binary.c src/nn/ops/binary.h \
 	src/nn/ops/cast.c \
 	src/nn/ops/classifier.c src/nn/ops/classifier.h \
+	src/nn/ops/class_table.c src/nn/ops/class_table.h \
 	src/nn/ops/constant.c \
 	src/nn/ops/conv.c src/nn/ops/conv.h \
-	src/nn/ops/conv_bytes.c \
+	src/nn/ops/conv_bytes.c src/nn/ops/conv_bytes.h \
 	src/nn/ops/conv_depthwise.c \
 	src/nn/ops/conv_direct.c \
 	src/nn/ops/conv_winograd.c \
@@ -54,6 +58,7 @@ libexec_a_SOURCES = \
 	src/nn/ops/epilogue.h \
 	src/nn/ops/gather.c \
 	src/nn/ops/layernorm.c \
+	src/nn/ops/likely.h \
 	src/nn/ops/lists.c \
 	src/nn/ops/logic.c \
 	src/nn/ops/manual.c src/nn/ops/manual.h \
@@ -183,3 +188,7 @@ tests_unit_exec_scan_test_LDADD = $(EXEC_TEST_LIBS)
 check_PROGRAMS += tests/unit/exec/bytes_test
 tests_unit_exec_bytes_test_SOURCES = tests/unit/exec/bytes_test.c $(EXEC_TEST_SOURCES)
 tests_unit_exec_bytes_test_LDADD = $(EXEC_TEST_LIBS)
+
+check_PROGRAMS += tests/unit/exec/classifier_test
+tests_unit_exec_classifier_test_SOURCES = tests/unit/exec/classifier_test.c $(GRAPH_TEST_SOURCES) $(EXEC_TEST_SOURCES)
+tests_unit_exec_classifier_test_LDADD = $(EXEC_TEST_LIBS)

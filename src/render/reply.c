@@ -227,7 +227,7 @@ void reply_model(struct buffer *out, const struct model *model, bool with_charac
     put_string(out, ",\"kind\":", model_kind_names[model->spec.kind]);
     put_string(out, ",\"origin\":", model->origin);
     buffer_printf(out, ",\"classes\":%d,\"bytes\":%zu", model->labels->classes,
-                  network_bytes(model->network));
+                  shared_bytes(model->shared));
     if (model->alias_of)
         put_string(out, ",\"alias_of\":", model->alias_of->name);
     if (with_characters) {

@@ -8,7 +8,7 @@ libbase_a_SOURCES += \
 	src/sys/native.h \
 	src/sys/pages.h \
 	src/sys/process.h \
-	src/sys/thread.h
+	src/sys/thread.h src/sys/thread_lock.c
 
 # What only the program needs, and only its servers; the library goes without.
 PROGRAM_SYS_SOURCES = src/sys/program.h

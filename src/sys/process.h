@@ -15,7 +15,6 @@
 
 /* The absolute path of the file that holds this code: the program, or libcnocrd. */
 bool process_path(char out[PATH_MAX]);
-long process_id(void);
 /* From the system's source of randomness. */
 uint64_t process_random_seed(void);
 bool process_is_terminal(FILE *stream);

@@ -35,6 +35,13 @@ static void draw(const uint8_t *stripe, int width, int height, float *map)
     }
 }
 
+int runner_find_sources(struct runner *runner, const struct network *network,
+                        const struct scan *scan, int few, struct scan_sources *out, struct error *e)
+{
+    (void)runner, (void)network, (void)scan, (void)few, (void)out, (void)e;
+    abort(); /* only a cache or a crew needs it */
+}
+
 int runner_scan(struct runner *runner, const struct network *network, const struct scan *scan,
                 struct error *e)
 {

@@ -184,7 +184,7 @@ static void print_models(const struct catalog *catalog, struct buffer *out)
         buffer_puts(out, "cnocrd_model_bytes{");
         print_model_label(out, model->name);
         buffer_printf(out, ",origin=\"%s\"} %zu\n", model->origin,
-                      model->borrows_network ? 0 : network_bytes(model->network));
+                      model->borrows_network ? 0 : shared_bytes(model->shared));
     }
 }
 

@@ -74,7 +74,7 @@ int setup_workers(const struct setup *setup, int cpus, double bytes)
     double room = bytes - (s->zerorpc ? 2 : 1) * (double)s->max_in_flight -
                   connection * s->max_connections - batch;
     for (size_t i = 0; i < setup->catalog.count; i++)
-        room -= 2 * (double)network_bytes(setup->catalog.models[i]->network);
+        room -= 2 * (double)shared_bytes(setup->catalog.models[i]->shared);
     const double held = room / (fmax(WORKING_BYTES_PER_PIXEL * pixels, least_working) + batch);
     return (int)fmin(cpus, fmax(held, ALWAYS_ALLOWED));
 }

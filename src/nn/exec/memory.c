@@ -88,5 +88,6 @@ int assign_offsets(struct plan *plan, struct error *e)
         slot->next = *link;
         *link = slot;
     }
+    plan->arena_bytes += BYTE_SLACK;
     return 0;
 }

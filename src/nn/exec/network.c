@@ -3,7 +3,6 @@
 
 #include "nn/exec/neighbours.h"
 #include "nn/ops/arguments.h"
-#include "nn/ops/conv.h"
 #include "nn/ops/table.h"
 
 #define DEFAULT_MAX_BYTES (2047 * MIB)
@@ -138,25 +137,30 @@ static int load(struct network *n, struct error *e)
                                   &n->pool,
                                   n->bytes,
                                   .winograd = n->passes & PASS_WINOGRAD && n->kernels->winograd,
-                                  .eight_bit = n->passes & PASS_EIGHT_BIT && n->bytes &&
-                                               gives_ranges(n->graph),
-                                  .keep_floats = n->keep_floats,
+                                  .eight_bit = n->eight_bit,
                                   .copy_repeats = n->passes & PASS_SKIP_FLAT};
-    if (make_steps(n, e) < 0 || prepare_and_fold(n, &loader, e) < 0)
+    if (count_ranges(n->graph, e) < 0 || make_steps(n, e) < 0 ||
+        prepare_and_fold(n, &loader, e) < 0)
         return -1;
     steps_trace(n);
     if (n->passes & PASS_FUSE_ACTIVATION)
         merge_gates(n);
-    if (fuse_steps(n, e) < 0)
+    if (fuse_steps(n, e) < 0 || (n->eight_bit && choose_bytes(n, e) < 0))
         return -1;
     for (struct step *step = n->steps; step < n->steps + n->step_count; step++)
         if (pack_step(n, step, &loader, e) < 0)
             return steps_fail(n, step, e);
     steps_trace(n);
-    for (struct step *step = n->steps, *next; step < n->steps + n->step_count; step++)
-        if ((next = sole_reader(n, step->outputs[0])))
-            conv_bytes_link(step, next);
     return 0;
+}
+
+static const struct byte_kernels *byte_kernels_of(const struct network_options *options)
+{
+    struct error ignored;
+    if (options->precision == PRECISION_FLOAT)
+        return NULL;
+    return byte_kernels_for(options->kernels ? options->kernels
+                                             : kernels_get(options->isa, &ignored));
 }
 
 struct network *network_new(struct graph *graph, const struct network_options *options,
@@ -171,10 +175,10 @@ struct network *network_new(struct graph *graph, const struct network_options *o
     n->graph = graph;
     /* The file's size is no bound: nodes can share a weight, and each packs its own copy. */
     n->pool.limit = n->max_bytes = options->max_bytes ? options->max_bytes : DEFAULT_MAX_BYTES;
-    n->keep_floats = options->keep_floats;
     n->passes = ALL_PASSES & ~options->disabled_passes;
     n->kernels = options->kernels ? options->kernels : kernels_get(options->isa, e);
-    n->bytes = options->precision == PRECISION_FLOAT ? NULL : byte_kernels_for(n->kernels);
+    n->bytes = byte_kernels_of(options);
+    n->eight_bit = network_is_eight_bit(graph, options);
     if (n->kernels && load(n, e) == 0)
         return n;
     network_free(n);
@@ -197,16 +201,14 @@ const struct graph *network_graph(const struct network *network)
 
 size_t network_bytes(const struct network *network)
 {
-    size_t bytes = network->pool.bytes;
-    for (size_t i = 0; i < network->graph->value_count; i++)
-        if (network->graph->values[i].tensor.data)
-            bytes += tensor_bytes(&network->graph->values[i].tensor);
-    return bytes;
+    return network->pool.bytes + graph_bytes(network->graph);
 }
 
-size_t network_argmax(const struct network *network, const float *values, size_t count)
+bool network_is_eight_bit(const struct graph *graph, const struct network_options *options)
 {
-    return network->kernels->argmax(values, count);
+    struct error ignored;
+    return !(options->disabled_passes & PASS_EIGHT_BIT) && byte_kernels_of(options) &&
+           count_ranges(graph, &ignored) > 0;
 }
 
 void network_softmax(const struct network *network, float *values, size_t count)

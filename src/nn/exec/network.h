@@ -16,7 +16,6 @@ struct network_options {
     unsigned disabled_passes;      /* bits of enum pass, in nn/exec/passes.h */
     const struct kernels *kernels; /* if set, in place of the isa's */
     enum precision precision;
-    bool keep_floats; /* beside any 8-bit weights, for runner_keep_to_floats */
     size_t max_bytes; /* for the weights, and for a run; 0 for 2 GiB */
 };
 
@@ -34,7 +33,7 @@ int network_bind_weights(struct graph *graph, struct tensor *inputs, struct erro
 const struct graph *network_graph(const struct network *network);
 /* The memory that its weights take. */
 size_t network_bytes(const struct network *network);
-/* The index of the first largest of `count` > 0 values, found with the network's SIMD kernels. */
-size_t network_argmax(const struct network *network, const float *values, size_t count);
-/* In place, with the same kernels. */
+/* Whether layers other than a classifier would round their inputs to 8 bits. */
+bool network_is_eight_bit(const struct graph *graph, const struct network_options *options);
+/* In place, with the network's SIMD kernels. */
 void network_softmax(const struct network *network, float *values, size_t count);

@@ -64,10 +64,14 @@ static int allocate(struct plan *plan, struct view *view, size_t pixel_stride, b
     view->block = add_block(plan, count, size, e);
     if (view->block < 0)
         return -1;
-    if (pixel_stride && view->type == DTYPE_FLOAT32 && view->shape.rank == 4 &&
-        view->shape.dim[0] == 1 && count > 0) {
-        plan->blocks[view->block].columns = view->shape.dim[3];
-        plan->blocks[view->block].column_floats = view->stride[3];
+    if (pixel_stride && (view->type == DTYPE_FLOAT32 || view->type == DTYPE_UINT8) &&
+        view->shape.rank == 4 && view->shape.dim[0] == 1 && count > 0) {
+        struct block *block = &plan->blocks[view->block];
+        block->columns = view->shape.dim[3];
+        block->column_stride = view->stride[3];
+        block->row_stride = view->stride[2];
+        block->element_size = size;
+        block->held[DOWN].end = view->shape.dim[2];
     }
     return 0;
 }
@@ -272,6 +276,8 @@ int place_source(struct plan *plan, const struct step *source, struct view *view
     struct view *out = pool_alloc(&plan->pool, 1, sizeof *out);
     if (!out)
         return fail_no_memory(e);
+    if (input_rounding(plan->network))
+        view->type = DTYPE_UINT8;
     if (allocate(plan, view, channels_of(view), false, e) < 0)
         return -1;
     plan->blocks[view->block].last_step = INT_MAX;

@@ -5,6 +5,14 @@
 #include "base/stop.h"
 #include "nn/exec/steps.h"
 
+/* A view's rows are its axis PLANE_AXIS + DOWN. */
+enum way { DOWN, ACROSS };
+enum { PLANE_AXIS = 2, MAX_CHAIN_INPUTS = RESIDUAL + 1 };
+
+struct interval {
+    int64_t first, end;
+};
+
 /* A piece of the arena, or an input of the graph. */
 struct block {
     int input; /* which one, or -1 */
@@ -13,12 +21,12 @@ struct block {
     int last_step; /* the last to read any value that lies here */
 
     /* Set if it holds a single image as pixels. */
-    int64_t columns, column_floats;
-    /* If so, it holds only the columns from `first_column` to `end_column`; see strips.h. */
+    int64_t columns, column_stride, row_stride;
+    size_t element_size;
+    /* If so, it holds only some rows and columns; see strips.h. */
     bool slides;
-    int64_t first_column, end_column;
+    struct interval held[2];
     int64_t ready_columns;
-    int64_t wanted_first, wanted_end; /* the columns that the rest of its chain reads */
 };
 
 struct plan_task {
@@ -26,19 +34,21 @@ struct plan_task {
     int scratch_block;
     size_t chain_length; /* of the chain that starts here and runs in strips, or 0 */
     int64_t strip_count;
-    /* In a chain: the columns that it computes, the most in a round, and how far it is. */
-    int64_t first_column, end_column, pace, done_columns;
+    /* In a chain: the rows and columns that it computes. */
+    struct interval made[2];
+    bool has_all_rows;
+    /* Of those columns, it does a multiple of a step in a round, and no more than its pace. */
+    int64_t step_columns, pace, done_columns;
     double seconds;
 };
 
 struct plan_options {
-    /* For a scan: the steps that make the one input and take the one output, and which share of
-     * that output's columns is wanted. */
+    /* For a scan: the steps that make the one input and take the one output, and which of that
+     * output's rows and columns are wanted. */
     const struct step *source, *sink;
-    int part, parts;
+    struct interval wanted[2];
     const struct stop *stop;
-    bool floats;      /* see runner_keep_to_floats */
-    bool likely_only; /* see runner_drop_unlikely */
+    const struct likely_classes *likely; /* see runner_run_likely */
 };
 
 struct plan {

@@ -15,7 +15,7 @@
 struct runner {
     struct plan plan;
     struct crew *crew;
-    bool timed, floats, likely_only;
+    bool timed;
     struct pages arena;
     size_t touched_bytes, picture_bytes;
     unsigned long_line_streak;
@@ -106,12 +106,12 @@ int runner_run_plan(struct runner *r, const struct tensor *inputs, struct error 
     return plan->task_count > 0 ? run_plan(r, inputs, e) : 0;
 }
 
-int runner_run(struct runner *r, const struct network *network, const struct tensor *inputs,
-               struct tensor *outputs, struct error *e)
+int runner_run_likely(struct runner *r, const struct network *network, const struct tensor *inputs,
+                      struct tensor *outputs, const struct likely_classes *likely, struct error *e)
 {
     struct plan *plan = &r->plan;
     plan_free(plan);
-    const struct plan_options options = {.floats = r->floats, .likely_only = r->likely_only};
+    const struct plan_options options = {.likely = likely};
     if (plan_make_with(plan, network, inputs, options, e) < 0 || runner_run_plan(r, inputs, e) < 0)
         return -1;
     locate(r, inputs, plan->outputs, network->graph->output_count);
@@ -121,14 +121,10 @@ int runner_run(struct runner *r, const struct network *network, const struct ten
     return 0;
 }
 
-void runner_keep_to_floats(struct runner *r, bool on)
+int runner_run(struct runner *r, const struct network *network, const struct tensor *inputs,
+               struct tensor *outputs, struct error *e)
 {
-    r->floats = on;
-}
-
-void runner_drop_unlikely(struct runner *r, bool on)
-{
-    r->likely_only = on;
+    return runner_run_likely(r, network, inputs, outputs, NULL, e);
 }
 
 void runner_join(struct runner *r, struct crew *crew)

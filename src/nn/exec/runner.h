@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nn/exec/network.h"
+#include "nn/ops/likely.h"
 
 struct runner *runner_new(void);
 void runner_free(struct runner *runner);
@@ -10,11 +11,11 @@ void runner_free(struct runner *runner);
  * data lies in the arena: the caller may change it, and it lasts until the runner's next use. */
 int runner_run(struct runner *runner, const struct network *network, const struct tensor *inputs,
                struct tensor *outputs, struct error *e);
-/* While it is on, runner_run does the 8-bit layers of a network made with `keep_floats` in floats.
- */
-void runner_keep_to_floats(struct runner *runner, bool on);
-/* While it is on, a last layer may give 0 to a class with under 1e-7 of the best one's chance. */
-void runner_drop_unlikely(struct runner *runner, bool on);
+/* The same; but if the one output is a classifier's, its frames go to `likely` instead, and it has
+ * a single column that means nothing. */
+int runner_run_likely(struct runner *runner, const struct network *network,
+                      const struct tensor *inputs, struct tensor *outputs,
+                      const struct likely_classes *likely, struct error *e);
 /* Gives the pages that only an outsized run needed back to the system; else it costs nothing. */
 void runner_trim(struct runner *runner);
 

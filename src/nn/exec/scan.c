@@ -2,21 +2,21 @@
 
 #include <string.h>
 
-#include "nn/exec/plan.h"
+#include "nn/exec/reach.h"
 
 /* A strip is as high as its band, so this bounds the memory. A 4K screen or a phone's is one band.
  */
 enum { MAX_BAND_HEIGHT = 3328 };
 /* Rows that are converted together: their pixels stay in cache for the next column. */
-enum { CONVERTED_ROWS = 32 };
+enum { CONVERTED_ROWS = 32, PREFETCHED_COLUMNS = CACHE_LINE / SCAN_MAX_CHANNELS };
 
-/* The state of the source and the sink: the rows of the picture that one plan takes. */
-struct scan_band {
+/* The state of the source and the sink. */
+struct scan_ends {
     const struct scan *scan;
-    int64_t top;
-    /* Rows of the result: the one that the plan's starts with, and those that are handed over. */
-    int64_t result_top, first_row, end_row, whole_height, whole_width;
+    struct interval wanted[2];
+    int64_t whole[2]; /* the result's height and width */
     struct step source, sink;
+    uint8_t rounded[SCAN_MAX_CHANNELS][256 + BYTE_SLACK]; /* for an input of bytes */
 };
 
 typedef float quad __attribute__((vector_size(16)));
@@ -63,150 +63,100 @@ static inline __attribute__((always_inline)) void prefetch_rows(const struct sca
         __builtin_prefetch(s->pixels + y * s->row_stride + column * s->pixel_stride);
 }
 
+/* Some rows of one column of the input. Past the picture, its last row and column are repeated. */
+static void convert_to_floats(const struct scan *s, const struct widening *widening, float *to,
+                              ptrdiff_t column, ptrdiff_t y, ptrdiff_t end)
+{
+    const uint8_t *pixels = s->pixels + column * s->pixel_stride;
+    /* A word reads past its pixel and a quad writes past it, which the last few must not. */
+    const ptrdiff_t fast = MIN(s->height, end - 3 / s->channels) - y;
+    if (widening->possible && column + 3 < s->width && fast > 0) {
+        widen(to, s->channels, pixels + y * s->row_stride, s->row_stride, fast, *widening);
+        to += fast * s->channels;
+        y += fast;
+    }
+    for (; y < end; y++) {
+        const uint8_t *pixel = pixels + MIN(y, s->height - 1) * s->row_stride;
+        for (int c = 0; c < s->channels; c++)
+            *to++ = (float)pixel[s->channel_offset[c]] * s->scale[c] + s->shift[c];
+    }
+}
+
+static void convert_to_bytes(const struct scan_ends *ends, uint8_t *to, ptrdiff_t column,
+                             ptrdiff_t top, ptrdiff_t end)
+{
+    const struct scan *s = ends->scan;
+    const ptrdiff_t channels = s->channels, stride = s->row_stride, last = s->height - 1;
+    for (ptrdiff_t c = 0; c < channels; c++) {
+        const uint8_t *samples = s->pixels + column * s->pixel_stride + s->channel_offset[c];
+        const uint8_t *rounded = ends->rounded[c];
+        uint8_t *out = to + c;
+        ptrdiff_t y = top;
+#pragma GCC unroll 4
+        for (const ptrdiff_t inside = MIN(end, last); y < inside; y++, out += channels)
+            *out = rounded[samples[y * stride]];
+        for (; y < end; y++, out += channels)
+            *out = rounded[samples[last * stride]];
+    }
+}
+
 static void source_run(const struct task *t)
 {
-    const struct scan_band *band = t->step->state;
-    const struct scan *s = band->scan;
+    const struct scan_ends *ends = t->step->state;
+    const struct scan *s = ends->scan;
     const struct widening widening = widening_of(s);
-    struct plane out = view_plane(t->out, 0);
-    /* A word reads past its pixel and a quad writes past it, which the last few must not. */
-    ptrdiff_t fast_rows = widening.possible ? MIN(s->height - band->top, out.height - 3) : 0;
-    for (ptrdiff_t top = 0; top < out.height; top += CONVERTED_ROWS) {
-        ptrdiff_t end = MIN(top + CONVERTED_ROWS, out.height);
-        prefetch_rows(s, band->top + end, MIN(t->first_column + out.width, s->width) - 1);
+    const struct plane out = view_plane(t->out, 0);
+    const ptrdiff_t left = t->first_column, bottom = t->first_row + out.height;
+    for (ptrdiff_t top = t->first_row; top < bottom; top += CONVERTED_ROWS) {
+        const ptrdiff_t end = MIN(top + CONVERTED_ROWS, bottom);
         for (ptrdiff_t x = 0; x < out.width; x++) {
-            ptrdiff_t column = MIN(t->first_column + x, s->width - 1), y = top;
-            const uint8_t *pixels = s->pixels + column * s->pixel_stride;
-            if (column + 3 < s->width && top < fast_rows) {
-                y = MIN(end, fast_rows);
-                widen(plane_pixel(&out, top, x), out.channels,
-                      pixels + (band->top + top) * s->row_stride, s->row_stride, y - top, widening);
-            }
-            for (; y < end; y++) {
-                const uint8_t *pixel = pixels + MIN(band->top + y, s->height - 1) * s->row_stride;
-                for (int c = 0; c < s->channels; c++)
-                    plane_pixel(&out, y, x)[c] =
-                        (float)pixel[s->channel_offset[c]] * s->scale[c] + s->shift[c];
-            }
+            const ptrdiff_t column = MIN(left + x, s->width - 1);
+            void *to = view_pixel(t->out, 0, top - t->first_row, x);
+            if (x % PREFETCHED_COLUMNS == 0 || x == out.width - 1)
+                prefetch_rows(s, end, column);
+            if (t->out->type == DTYPE_UINT8)
+                convert_to_bytes(ends, to, column, top, end);
+            else
+                convert_to_floats(s, &widening, to, column, top, end);
         }
     }
 }
 
 static void sink_run(const struct task *t)
 {
-    const struct scan_band *band = t->step->state;
-    struct plane in = view_plane(t->in, 0);
+    const struct scan_ends *ends = t->step->state;
+    const struct plane in = view_plane(t->in, 0);
+    const int64_t top = MAX(t->first_row, ends->wanted[DOWN].first);
+    const int64_t left = MAX(t->first_column, ends->wanted[ACROSS].first);
     struct scan_tile tile = {
-        .whole_height = (int)band->whole_height,
-        .whole_width = (int)band->whole_width,
+        .whole_height = (int)ends->whole[DOWN],
+        .whole_width = (int)ends->whole[ACROSS],
         .channels = (int)in.channels,
-        .top = (int)band->first_row,
-        .left = (int)t->first_column,
-        .height = (int)(band->end_row - band->first_row),
-        .width = (int)in.width,
-        .data = plane_pixel(&in, band->first_row - band->result_top, 0),
+        .top = (int)top,
+        .left = (int)left,
+        .height = (int)(MIN(t->first_row + in.height, ends->wanted[DOWN].end) - top),
+        .width = (int)(MIN(t->first_column + in.width, ends->wanted[ACROSS].end) - left),
         .y_stride = in.y_stride,
         .x_stride = in.x_stride,
         .channel_stride = t->in->stride[1],
     };
-    band->scan->take(band->scan->context, &tile);
+    if (tile.height <= 0 || tile.width <= 0)
+        return;
+    tile.data = plane_pixel(&in, top - t->first_row, left - t->first_column);
+    ends->scan->take(ends->scan->context, &tile);
 }
 
-/* How a value's rows lie on the picture's: each stands for `scale` of them, and follows from no
- * more than `margin` others on either side. */
-struct footprint {
-    int64_t scale, margin;
-};
-
-static bool follows_rows(const struct plan *plan, const struct view *view)
+static struct interval interval_of(struct scan_span span)
 {
-    return !view->data &&
-           view->stride[2] * view->shape.dim[2] == plan->blocks[view->block].column_floats;
+    return (struct interval){span.first, span.end ? span.end : MAX_ELEMENTS};
 }
 
-/* False if the task's result does not lie evenly on the picture. */
-static bool trace_footprint(const struct plan *plan, const struct task *task,
-                            struct footprint *prints)
+static int open_ends(struct scan_ends *ends, const struct network *network, const struct scan *s,
+                     struct error *e)
 {
-    struct footprint *own = &prints[task->out->block];
-    for (size_t i = 0; i < task->input_count; i++) {
-        const struct view *in = &task->in[i];
-        if (!in->type || (in->data && task->op->formula && view_is_uniform(in)))
-            continue;
-        if (!follows_rows(plan, in))
-            return false;
-        struct reach reach = task_reach(task, &task->reach_down, i);
-        struct footprint from = prints[in->block];
-        int64_t scale = from.scale * reach.stride / reach.zoom;
-        int64_t rows = MAX(reach.pad, reach.span - reach.stride - reach.pad) + (reach.zoom > 1);
-        if (scale * reach.zoom != from.scale * reach.stride || scale > MAX_BAND_HEIGHT ||
-            (own->scale && own->scale != scale))
-            return false;
-        *own = (struct footprint){scale, MAX(own->margin, from.margin + rows * from.scale)};
-    }
-    return own->scale > 0 && own->margin < MAX_BAND_HEIGHT;
-}
-
-/* Whether the picture can be cut into bands that overlap by the result's margin, and start on
- * multiples of `unit` rows. */
-static bool can_band(struct plan *plan, struct footprint *result, int64_t *unit)
-{
-    for (size_t i = 0; i < plan->network->step_count; i++)
-        if (op_is(plan->network->steps[i].op, "Shape"))
-            return false;
-    struct footprint *prints = pool_alloc(&plan->pool, plan->block_count, sizeof *prints);
-    if (!prints)
-        return false;
-    *unit = prints[plan->tasks->task.out->block].scale = 1;
-    for (size_t i = 0; i < plan->task_count; i++) {
-        const struct task *task = &plan->tasks[i].task;
-        if (!trace_footprint(plan, task, prints))
-            return false;
-        *result = prints[task->out->block];
-        for (int64_t before = *unit; *unit % result->scale && *unit < MAX_BAND_HEIGHT;)
-            *unit += before;
-    }
-    return result->margin + *unit <= MAX_BAND_HEIGHT / 4;
-}
-
-static int plan_band(struct plan *plan, const struct network *network, struct scan_band *band,
-                     int64_t height, struct error *e)
-{
-    const struct scan *s = band->scan;
-    struct tensor input = {
-        DTYPE_FLOAT32, {4, {1, s->channels, height, MAX(s->padded_width, s->width)}}, NULL};
-    plan_free(plan);
-    return plan_make_with(plan, network, &input,
-                          (struct plan_options){&band->source, &band->sink, s->part,
-                                                MAX(s->parts, 1), .stop = s->stop},
-                          e);
-}
-
-static int run_bands(struct runner *runner, const struct network *network, struct scan_band *band,
-                     struct footprint result, int64_t unit, struct error *e)
-{
-    int64_t height = MAX(band->scan->padded_height, band->scan->height);
-    int64_t margin = (int64_t)round_up(result.margin, unit);
-    size_t count = divide_up(height, MAX_BAND_HEIGHT - 2 * margin);
-    int64_t step = (int64_t)round_up(divide_up(height, count), unit);
-    for (int64_t top = 0; top < height; top += step) {
-        /* With the picture's own remainder, every level rounds and pads as it does in the whole. */
-        int64_t end = MIN(top + step + margin + height % unit, height);
-        band->top = MAX(top - margin, 0);
-        band->result_top = band->top / result.scale;
-        band->first_row = top / result.scale;
-        band->end_row = end == height ? band->whole_height : (top + step) / result.scale;
-        if (plan_band(runner_plan(runner), network, band, end - band->top, e) < 0 ||
-            runner_run_plan(runner, NULL, e) < 0)
-            return -1;
-        if (end == height)
-            break;
-    }
-    return 0;
-}
-
-static int check_scan(const struct graph *graph, const struct scan *s, struct error *e)
-{
+    static const struct op source = {.name = "Source", .run = source_run};
+    static const struct op sink = {.name = "Sink", .run = sink_run};
+    const struct graph *graph = network->graph;
     if (graph->input_count != 1 || graph->output_count != 1)
         return fail(e, ERR_BAD_MODEL,
                     "%zu inputs and %zu outputs; a network for pictures has one of each",
@@ -214,32 +164,97 @@ static int check_scan(const struct graph *graph, const struct scan *s, struct er
     if (s->height < 1 || s->width < 1 || s->channels < 1 || s->channels > SCAN_MAX_CHANNELS)
         return fail(e, ERR_BAD_TENSOR, "cannot scan %dx%d pixels of %d channels", s->width,
                     s->height, s->channels);
-    if (s->part < 0 || s->part >= MAX(s->parts, 1))
-        return fail(e, ERR_BAD_TENSOR, "there is no part %d of %d", s->part, s->parts);
+    *ends = (struct scan_ends){s,
+                               {interval_of(s->rows), interval_of(s->columns)},
+                               .source = {&source, .state = ends},
+                               .sink = {&sink, .state = ends}};
+    const struct rounding_rule *rule = input_rounding(network);
+    for (int c = 0; rule && c < s->channels; c++) {
+        float values[256];
+        for (int i = 0; i < 256; i++)
+            values[i] = (float)i * s->scale[c] + s->shift[c];
+        network->bytes->quantize(ends->rounded[c], (struct pixels){values, 1}, 256, 1, *rule);
+    }
+    return 0;
+}
+
+static int64_t input_height(const struct scan *s)
+{
+    return MAX(s->padded_height, s->height);
+}
+
+static int plan_scan(struct plan *plan, const struct network *network, struct scan_ends *ends,
+                     struct error *e)
+{
+    const struct scan *s = ends->scan;
+    const struct tensor input = {
+        DTYPE_FLOAT32,
+        {4, {1, s->channels, input_height(s), MAX(s->padded_width, s->width)}},
+        NULL};
+    const struct plan_options options = {
+        &ends->source, &ends->sink, {ends->wanted[DOWN], ends->wanted[ACROSS]}, .stop = s->stop};
+    plan_free(plan);
+    if (plan_make_with(plan, network, &input, options, e) < 0)
+        return -1;
+    for (enum way along = DOWN; along <= ACROSS; along++)
+        ends->whole[along] = length_along(plan->tasks[plan->task_count - 1].task.out, along);
     return 0;
 }
 
 int runner_scan(struct runner *runner, const struct network *network, const struct scan *scan,
                 struct error *e)
 {
-    static const struct op source = {.name = "Source", .run = source_run};
-    static const struct op sink = {.name = "Sink", .run = sink_run};
-    struct scan_band band = {scan, .source = {&source, .state = &band},
-                             .sink = {&sink, .state = &band}};
     struct plan *plan = runner_plan(runner);
-    int64_t height = MAX(scan->padded_height, scan->height), unit;
-    if (check_scan(network->graph, scan, e) < 0 || plan_band(plan, network, &band, height, e) < 0)
+    struct scan_ends ends;
+    if (open_ends(&ends, network, scan, e) < 0 || plan_scan(plan, network, &ends, e) < 0)
         return -1;
-    const struct shape *shape = &plan->tasks[plan->task_count - 1].task.out->shape;
-    band.end_row = band.whole_height = shape->dim[2];
-    band.whole_width = shape->dim[3];
+    const struct interval rows = interval_inside(ends.wanted[DOWN], ends.whole[DOWN]);
+    const int64_t count = rows.end - rows.first;
+    const int64_t bands =
+        (int64_t)divide_up(count * input_height(scan) / ends.whole[DOWN], MAX_BAND_HEIGHT);
+    if (bands < 2 || !can_cut_scan(plan))
+        return runner_run_plan(runner, NULL, e);
+    for (int64_t band = 0; band < bands; band++) {
+        ends.wanted[DOWN] = (struct interval){rows.first + count * band / bands,
+                                              rows.first + count * (band + 1) / bands};
+        if (plan_scan(plan, network, &ends, e) < 0 || runner_run_plan(runner, NULL, e) < 0)
+            return -1;
+    }
+    return 0;
+}
 
-    struct footprint result = {1, 0};
-    bool is_one_chain = plan->tasks->chain_length == plan->task_count;
-    int status = 0;
-    if (is_one_chain && height > MAX_BAND_HEIGHT && can_band(plan, &result, &unit))
-        status = run_bands(runner, network, &band, result, unit, e);
-    else if (is_one_chain || scan->part == 0)
-        status = runner_run_plan(runner, NULL, e);
-    return status;
+/* `length` is the picture's, whose padding repeats its end. */
+static struct scan_span *find_spans(struct plan *plan, enum way along, int length, int few,
+                                    int count, bool is_local)
+{
+    struct scan_span *spans = pool_alloc(&plan->pool, count, sizeof *spans);
+    for (int64_t i = 0; spans && i < count; i++) {
+        struct interval source = {0, length};
+        if (is_local) {
+            trace_back(plan, along, (struct interval){i * few, (i + 1) * few});
+            source = plan->tasks->made[along];
+        }
+        spans[i] =
+            (struct scan_span){(int)MIN(source.first, length - 1), (int)MIN(source.end, length)};
+    }
+    return spans;
+}
+
+int runner_find_sources(struct runner *runner, const struct network *network,
+                        const struct scan *scan, int few, struct scan_sources *out, struct error *e)
+{
+    struct plan *plan = runner_plan(runner);
+    struct scan_ends ends;
+    if (open_ends(&ends, network, scan, e) < 0)
+        return -1;
+    ends.wanted[DOWN] = ends.wanted[ACROSS] = (struct interval){0, 1}; /* the quickest to plan */
+    if (plan_scan(plan, network, &ends, e) < 0)
+        return -1;
+    /* OpenBLAS, which has no panels, adds in an order that depends on a product's size. */
+    out->is_local = can_cut_scan(plan) && network->kernels->panel > 0;
+    out->row_count = (int)divide_up(ends.whole[DOWN], few);
+    out->column_count = (int)divide_up(ends.whole[ACROSS], few);
+    out->rows = find_spans(plan, DOWN, scan->height, few, out->row_count, out->is_local);
+    out->columns = find_spans(plan, ACROSS, scan->width, few, out->column_count, out->is_local);
+    return out->rows && out->columns ? 0 : fail_no_memory(e);
 }

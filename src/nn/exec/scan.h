@@ -11,6 +11,10 @@
 
 enum { SCAN_MAX_CHANNELS = 4 };
 
+struct scan_span {
+    int first, end;
+};
+
 /* A rectangle of the result, whose data lasts only during the call. */
 struct scan_tile {
     int whole_height, whole_width, channels; /* of the result */
@@ -30,18 +34,27 @@ struct scan {
     /* The input's size, if it is larger: the last row and column are repeated. */
     int padded_height, padded_width;
 
-    /* Each pixel of the result comes exactly once, in upright strips from left to right; those of a
-     * very tall picture in several bands, from the top. */
+    /* Each wanted pixel of the result comes exactly once, in upright strips from left to right;
+     * those of a very tall picture in several bands, from the top. */
     void (*take)(void *context, const struct scan_tile *tile);
     void *context;
-
-    /* To share a picture between threads, each with its runner: this one gives part `part` of
-     * `parts`, a range of columns. The parts compute what their edges share twice. Of a network
-     * that cannot be split, part 0 gives everything. 0 parts are one. */
-    int part, parts;
+    /* Of the result; all of it if they are zero. Each layer computes only what these need. */
+    struct scan_span rows, columns;
     const struct stop *stop; /* asked between strips and between layers; or NULL */
 };
 
 /* The network has one input, [1,C,H,W], and one output of rank 4. */
 int runner_scan(struct runner *runner, const struct network *network, const struct scan *scan,
                 struct error *e);
+
+/* For each few rows of a result, the rows of the picture that they follow from, to the last bit;
+ * and the same for columns. */
+struct scan_sources {
+    bool is_local; /* if not, a part costs as much as the whole, or may differ from it */
+    int row_count, column_count;
+    struct scan_span *rows, *columns; /* these last until the runner's next use */
+};
+
+int runner_find_sources(struct runner *runner, const struct network *network,
+                        const struct scan *scan, int few, struct scan_sources *out,
+                        struct error *e);

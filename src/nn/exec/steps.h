@@ -19,7 +19,7 @@ struct network {
     const struct kernels *kernels;
     const struct byte_kernels *bytes; /* or NULL */
     unsigned passes;                  /* those that are on */
-    bool keep_floats;
+    bool eight_bit;
     size_t max_bytes;
     size_t step_count;
     struct step *steps; /* while loading, one that is gone has no op */
@@ -40,3 +40,9 @@ bool *find_weight_sources(const struct graph *graph);
 int fold_step(struct network *network, struct step *step, size_t *budget, struct error *e);
 void merge_gates(struct network *network);
 int fuse_steps(struct network *network, struct error *e);
+/* How many of the graph's values have a range, which allows 8 bits; -1 if one is faulty. */
+int count_ranges(const struct graph *graph, struct error *e);
+/* Comes between fusing and packing. */
+int choose_bytes(struct network *network, struct error *e);
+/* How the first input may be rounded before it comes in, or NULL. */
+const struct rounding_rule *input_rounding(const struct network *network);

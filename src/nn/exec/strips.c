@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { ROW_AXIS = 2, COLUMN_AXIS = 3, MAX_CHAIN_INPUTS = RESIDUAL + 1, MIN_STRIPS = 5 };
+#include "nn/exec/reach.h"
+
+enum { MIN_STRIPS = 5 };
 /* A line is no higher and no squarer than this. A strip of its first result has so many pixels. */
 enum { MAX_LINE_HEIGHT = 64, MIN_ASPECT = 6, STRIP_PIXELS = 32 * 64 };
 /* A picture is worth the columns kept between rounds if its largest result has this size. A strip
@@ -13,60 +15,9 @@ enum { MAX_LINE_HEIGHT = 64, MIN_ASPECT = 6, STRIP_PIXELS = 32 * 64 };
 enum { MIN_STEP_PIXELS = 128 };
 #define NOT_WRITTEN INT64_MAX
 
-static struct block *block_of(const struct plan *plan, const struct view *view)
+static int64_t length_of(struct interval range)
 {
-    return view->type && view->block != NO_BLOCK ? &plan->blocks[view->block] : NULL;
-}
-
-static int64_t width_of(const struct view *view)
-{
-    return view->shape.dim[COLUMN_AXIS];
-}
-
-/* Whether the view's columns are those of its block, or it is not in the arena at all. */
-static bool follows_columns(const struct plan *plan, const struct view *view)
-{
-    const struct block *block = block_of(plan, view);
-    if (view->shape.rank != 4 || view->shape.dim[0] != 1)
-        return false;
-    return !block || block->input >= 0 ||
-           (block->columns == width_of(view) && block->column_floats == view->stride[COLUMN_AXIS]);
-}
-
-/* Else the input is left out, or every strip reads all of it. */
-static bool is_cut(const struct task *task, size_t input)
-{
-    return task->in[input].type && !(task->op->formula && view_is_uniform(&task->in[input]));
-}
-
-static bool can_chain(const struct plan *plan, const struct task *task)
-{
-    if (task->reach.span == 0 || task->input_count > MAX_CHAIN_INPUTS ||
-        !follows_columns(plan, task->out) || width_of(task->out) == 1)
-        return false;
-    for (size_t i = 0; i < task->input_count; i++) {
-        const struct block *block = block_of(plan, &task->in[i]);
-        if (is_cut(task, i) ? !follows_columns(plan, &task->in[i]) : block && block->columns > 1)
-            return false;
-    }
-    return true;
-}
-
-/* The columns of an input, with its padding, that columns `first` to `end` of the result need. */
-static int64_t first_needed(const struct task *task, size_t input, int64_t first)
-{
-    struct reach reach = task_reach(task, &task->reach, input);
-    return first / reach.zoom * reach.stride - reach.pad;
-}
-
-static int64_t end_needed(const struct task *task, size_t input, int64_t end)
-{
-    return first_needed(task, input, end - 1) + task_reach(task, &task->reach, input).span;
-}
-
-static int64_t inside(const struct view *view, int64_t column)
-{
-    return MIN(MAX(column, 0), width_of(view));
+    return range.end - range.first;
 }
 
 /* How far a task can get in a round. What comes from outside the chain is handed out evenly. */
@@ -74,54 +25,70 @@ static int64_t reachable_column(const struct plan *plan, const struct plan_task 
                                 int64_t rounds)
 {
     const struct task *task = &t->task;
-    int64_t end = MIN(t->end_column, t->done_columns + t->pace);
+    const struct interval columns = t->made[ACROSS];
+    int64_t end = MIN(columns.end, t->done_columns + t->pace);
     round = MIN(round, rounds);
     if (task->input_count == 0)
-        end = t->first_column + (t->end_column - t->first_column) * round / rounds;
-    for (size_t i = 0; i < task->input_count; i++) {
+        end = columns.first + length_of(columns) * round / rounds;
+    for (size_t i = 0; i < task->input_count && t->done_columns < columns.end; i++) {
         if (!is_cut(task, i))
             continue;
-        const struct view *in = &task->in[i];
-        const struct block *block = block_of(plan, in);
-        struct reach reach = task_reach(task, &task->reach, i);
-        int64_t ready = block && block->ready_columns != NOT_WRITTEN
-                            ? block->ready_columns
-                            : width_of(in) * round / rounds;
-        if (ready < inside(in, end_needed(task, i, t->end_column)))
+        const struct block *block = block_of(plan, &task->in[i]);
+        const struct reach reach = reach_of(task, i, ACROSS);
+        const int64_t width = length_along(&task->in[i], ACROSS);
+        const int64_t ready = block && block->ready_columns != NOT_WRITTEN ? block->ready_columns
+                                                                           : width * round / rounds;
+        const struct interval needed =
+            interval_inside(interval_needed(task, i, ACROSS, columns), width);
+        if (length_of(needed) > 0 && ready < needed.end)
             end = MIN(end, MAX(ready + reach.pad - reach.span + reach.stride, 0) / reach.stride *
                                reach.zoom);
     }
-    if (end == t->end_column)
+    if (end == columns.end)
         return end;
-    return t->done_columns +
-           MAX(end - t->done_columns, 0) / task->reach.granule * task->reach.granule;
+    return t->done_columns + MAX(end - t->done_columns, 0) / t->step_columns * t->step_columns;
 }
 
-static void narrow_columns(const struct plan *plan, struct view *view, int64_t first, int64_t end)
+static void narrow(const struct plan *plan, struct view *view, enum way along,
+                   struct interval range)
 {
     const struct block *block = block_of(plan, view);
-    view_narrow(view, COLUMN_AXIS, first - (block ? block->first_column : 0), MAX(end - first, 0));
+    const int64_t start = block && block->slides ? block->held[along].first : 0;
+    if (block && block->slides && along == ACROSS)
+        view->stride[PLANE_AXIS + ACROSS] = length_of(block->held[DOWN]) * block->row_stride;
+    view_narrow(view, PLANE_AXIS + (int)along, range.first - start, length_of(range));
 }
 
 static void run_columns(const struct plan *plan, struct plan_task *t, int64_t end)
 {
+    const struct interval made[] = {[DOWN] = t->made[DOWN], [ACROSS] = {t->done_columns, end}};
     struct task strip = t->task;
     struct view in[MAX_CHAIN_INPUTS] = {0}, out = *strip.out;
-    for (size_t i = 0; i < strip.input_count; i++) {
+    for (size_t i = 0; i < strip.input_count; i++)
         in[i] = strip.in[i];
-        if (!is_cut(&t->task, i))
-            continue;
-        int64_t first = first_needed(&t->task, i, t->done_columns);
-        if (i == 0)
-            strip.reach.pad = inside(in, first) - first;
-        narrow_columns(plan, &in[i], inside(&in[i], first),
-                       inside(&in[i], end_needed(&t->task, i, end)));
+    for (enum way along = t->has_all_rows ? ACROSS : DOWN; along <= ACROSS; along++) {
+        for (size_t i = 0; i < strip.input_count; i++) {
+            if (!is_cut(&t->task, i))
+                continue;
+            const struct interval needed = interval_needed(&t->task, i, along, made[along]);
+            const struct interval inside = interval_inside(needed, length_along(&in[i], along));
+            if (i == 0)
+                (along == DOWN ? &strip.reach_down : &strip.reach)->pad =
+                    inside.first - needed.first;
+            narrow(plan, &in[i], along, inside);
+        }
+        narrow(plan, &out, along, made[along]);
     }
-    narrow_columns(plan, &out, t->done_columns, end);
-    strip.first_column = t->done_columns;
+    strip.first_row = made[DOWN].first;
+    strip.first_column = made[ACROSS].first;
     strip.in = in;
     strip.out = &out;
     plan_run_task(plan, t, &strip);
+}
+
+static size_t column_bytes(const struct block *block)
+{
+    return (size_t)(length_of(block->held[DOWN]) * block->row_stride) * block->element_size;
 }
 
 /* Drops the columns of a block that no task of the chain will touch again. It waits until they are
@@ -129,22 +96,23 @@ static void run_columns(const struct plan *plan, struct plan_task *t, int64_t en
 static void slide(const struct plan *plan, const struct plan_task *chain, struct block *block,
                   char *arena)
 {
-    int64_t keep = block->end_column;
+    struct interval *held = &block->held[ACROSS];
+    int64_t keep = held->end;
     for (const struct plan_task *t = chain; t < chain + chain->chain_length; t++) {
-        if (block_of(plan, t->task.out) == block)
-            keep = MIN(keep, t->done_columns);
-        for (size_t i = 0; i < t->task.input_count; i++)
+        const struct interval left = {t->done_columns, t->made[ACROSS].end};
+        if (length_of(left) > 0 && block_of(plan, t->task.out) == block)
+            keep = MIN(keep, left.first);
+        for (size_t i = 0; length_of(left) > 0 && i < t->task.input_count; i++)
             if (block_of(plan, &t->task.in[i]) == block)
-                keep = MIN(keep, MAX(first_needed(&t->task, i, t->done_columns), 0));
+                keep = MIN(keep, MAX(interval_needed(&t->task, i, ACROSS, left).first, 0));
     }
-    if (keep <= block->first_column || 2 * (keep - block->first_column) < block->end_column - keep)
+    if (keep <= held->first || 2 * (keep - held->first) < held->end - keep)
         return;
-    size_t column_bytes = block->column_floats * sizeof(float);
     if (arena)
         memmove(arena + block->offset,
-                arena + block->offset + (keep - block->first_column) * column_bytes,
-                (block->end_column - keep) * column_bytes);
-    block->first_column = keep;
+                arena + block->offset + (keep - held->first) * column_bytes(block),
+                (held->end - keep) * column_bytes(block));
+    held->first = keep;
 }
 
 /* Returns whether the chain is done. */
@@ -158,15 +126,15 @@ static bool run_round(struct plan *plan, struct plan_task *chain, int64_t round,
         int64_t end = reachable_column(plan, t, round, chain->strip_count);
         if (block->slides && end > t->done_columns)
             slide(plan, chain, block, arena);
-        if (arena && end > t->done_columns)
+        if (arena && end > t->done_columns && length_of(t->made[DOWN]) > 0)
             run_columns(plan, t, end);
         t->done_columns = end;
-        done &= end == t->end_column;
+        done &= end == t->made[ACROSS].end;
         block->ready_columns = MIN(block->ready_columns, end);
-        block->end_column = MAX(block->end_column, end);
+        block->held[ACROSS].end = MAX(block->held[ACROSS].end, end);
         if (!arena && block->slides)
-            block->bytes = MAX(block->bytes, (size_t)(block->end_column - block->first_column) *
-                                                 block->column_floats * sizeof(float));
+            block->bytes =
+                MAX(block->bytes, (size_t)length_of(block->held[ACROSS]) * column_bytes(block));
     }
     return done;
 }
@@ -175,41 +143,14 @@ static bool run_round(struct plan *plan, struct plan_task *chain, int64_t round,
 int strips_run(struct plan *plan, struct plan_task *chain, char *arena, struct error *e)
 {
     for (struct plan_task *t = chain + chain->chain_length; t-- > chain;) {
-        struct block *block = block_of(plan, t->task.out);
-        t->done_columns = t->first_column;
-        block->first_column = block->end_column = block->slides ? t->first_column : 0;
+        t->done_columns = t->made[ACROSS].first;
+        block_of(plan, t->task.out)->held[ACROSS] =
+            (struct interval){t->done_columns, t->done_columns};
     }
     for (int64_t round = 1; !run_round(plan, chain, round, arena); round++)
         if (arena && stop_check(plan->options.stop, e) < 0)
             return -1;
     return 0;
-}
-
-/* Going back from a share of the last result, each task computes only what later ones read. */
-static void keep_to_part(struct plan *plan, struct plan_task *chain)
-{
-    struct plan_task *last = chain + chain->chain_length - 1;
-    for (struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++)
-        block->wanted_first = INT64_MAX;
-    struct block *result = block_of(plan, last->task.out);
-    result->wanted_first = last->end_column * plan->options.part / plan->options.parts;
-    result->wanted_end = last->end_column * (plan->options.part + 1) / plan->options.parts;
-    for (struct plan_task *t = last + 1; t-- > chain;) {
-        struct block *own = block_of(plan, t->task.out);
-        int64_t zoom = t->task.reach.zoom;
-        t->end_column = own->wanted_end = (own->wanted_end + zoom - 1) / zoom * zoom;
-        t->first_column = own->wanted_first = MIN(own->wanted_first / zoom * zoom, t->end_column);
-        for (size_t i = 0; i < t->task.input_count; i++) {
-            const struct view *in = &t->task.in[i];
-            struct block *block = block_of(plan, in);
-            if (!block || !is_cut(&t->task, i))
-                continue;
-            block->wanted_first =
-                MIN(block->wanted_first, inside(in, first_needed(&t->task, i, t->first_column)));
-            block->wanted_end =
-                MAX(block->wanted_end, inside(in, end_needed(&t->task, i, t->end_column)));
-        }
-    }
 }
 
 /* The tasks take turns, so what one of them needs is needed throughout. */
@@ -231,8 +172,13 @@ static void keep_throughout(struct plan *plan, const struct view *views, size_t 
 
 static bool is_line(const struct view *view)
 {
-    int64_t height = view->shape.dim[ROW_AXIS];
-    return height <= MAX_LINE_HEIGHT && width_of(view) >= MIN_ASPECT * height;
+    int64_t height = length_along(view, DOWN);
+    return height <= MAX_LINE_HEIGHT && length_along(view, ACROSS) >= MIN_ASPECT * height;
+}
+
+static int64_t pixels_of(const struct plan_task *t)
+{
+    return length_of(t->made[DOWN]) * length_of(t->made[ACROSS]);
 }
 
 /* 0 if the chain is better run whole. */
@@ -240,40 +186,57 @@ static int64_t count_strips(const struct plan *plan, const struct plan_task *cha
 {
     const struct view *start = chain->task.out;
     size_t largest = 0;
-    for (size_t i = 0; i < length; i++)
-        largest = MAX(largest, shape_elements(&chain[i].task.out->shape) * sizeof(float));
-    int64_t count = is_line(start) ? start->shape.dim[ROW_AXIS] * width_of(start) / STRIP_PIXELS
-                                   : (int64_t)(largest / STRIP_BYTES);
-    count = MIN(count, width_of(start));
+    for (const struct plan_task *t = chain; t < chain + length; t++)
+        largest = MAX(largest, (size_t)(pixels_of(t) * t->task.out->shape.dim[1]) *
+                                   dtype_size(t->task.out->type));
+    int64_t count =
+        is_line(start) ? pixels_of(chain) / STRIP_PIXELS : (int64_t)(largest / STRIP_BYTES);
+    count = MIN(count, length_of(chain->made[ACROSS]));
     if (plan->options.source && length == plan->task_count)
-        return MAX(count / plan->options.parts, 1);
+        return MAX(count, 1);
     return length > 1 && count >= MIN_STRIPS && (is_line(start) || largest >= MIN_PICTURE_BYTES)
                ? count
                : 0;
 }
 
+/* Fewer rows may be cut into larger blocks. */
+static void fit_scratch(struct plan *plan, const struct plan_task *t)
+{
+    struct task part = t->task;
+    struct view out = *part.out;
+    out.shape.dim[PLANE_AXIS + DOWN] = MAX(length_of(t->made[DOWN]), 1);
+    part.out = &out;
+    if (part.op->scratch_floats && t->scratch_block != NO_BLOCK)
+        plan->blocks[t->scratch_block].bytes = part.op->scratch_floats(&part) * sizeof(float);
+}
+
 static void make_chain(struct plan *plan, int first, int last)
 {
     struct plan_task *chain = &plan->tasks[first], *end = &plan->tasks[last + 1];
+    const bool is_part = can_cut_scan(plan);
+    for (struct plan_task *t = chain; t < end; t++) {
+        t->has_all_rows = !is_part;
+        for (enum way along = DOWN; along <= ACROSS; along++)
+            t->made[along] = (struct interval){0, length_along(t->task.out, along)};
+    }
+    for (enum way along = DOWN; is_part && along <= ACROSS; along++)
+        trace_back(plan, along, plan->options.wanted[along]);
     chain->strip_count = count_strips(plan, chain, end - chain);
     if (chain->strip_count == 0)
         return;
     chain->chain_length = end - chain;
     for (struct plan_task *t = chain; t < end; t++) {
-        t->end_column = width_of(t->task.out);
         keep_throughout(plan, t->task.in, t->task.input_count, first, last);
         keep_throughout(plan, t->task.out, 1, first, last);
-    }
-    if (plan->options.parts > 1 && chain->chain_length == plan->task_count)
-        keep_to_part(plan, chain);
-    for (struct plan_task *t = chain; t < end; t++) {
-        int64_t *granule = &t->task.reach.granule,
-                height = MAX(t->task.out->shape.dim[ROW_AXIS], 1);
-        if (!is_line(chain->task.out))
-            *granule = (int64_t)round_up(divide_up(MIN_STEP_PIXELS, height), *granule);
+        if (is_part)
+            fit_scratch(plan, t);
+        const size_t least = is_line(chain->task.out)
+                                 ? 1
+                                 : divide_up(MIN_STEP_PIXELS, MAX(length_of(t->made[DOWN]), 1));
+        t->step_columns = (int64_t)round_up(least, t->task.reach.granule);
         /* What a coarse level lets go at once is worked off over several rounds. */
-        size_t share = divide_up(t->end_column - t->first_column, chain->strip_count);
-        t->pace = (int64_t)round_up(share + share / 2 + 1, *granule);
+        size_t share = divide_up(length_of(t->made[ACROSS]), chain->strip_count);
+        t->pace = (int64_t)round_up(share + share / 2 + 1, t->step_columns);
     }
     strips_run(plan, chain, NULL, NULL);
 }
@@ -282,7 +245,7 @@ void strips_plan(struct plan *plan)
 {
     for (size_t first = 0, end; first < plan->task_count; first = end + 1) {
         end = first;
-        while (end < plan->task_count && can_chain(plan, &plan->tasks[end].task))
+        while (end < plan->task_count && can_cut_columns(plan, &plan->tasks[end].task))
             end++;
         if (end > first)
             make_chain(plan, (int)first, (int)end - 1);

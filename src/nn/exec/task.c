@@ -34,9 +34,11 @@ int task_init(struct task *task, struct plan *plan, const struct step *step, str
                           step->output_count,
                           .in = views,
                           .out = views + inputs,
-                          .pool = &plan->pool,
-                          .floats = plan->options.floats,
-                          .likely_only = plan->options.likely_only};
+                          .pool = &plan->pool};
+    const struct graph *graph = plan->network->graph;
+    if (plan->options.likely && graph->output_count == 1 && step->outputs[0] == graph->outputs[0] &&
+        plan->network->flows[step->outputs[0]].reader_count == 1)
+        task->likely = plan->options.likely;
     return 0;
 }
 
@@ -61,7 +63,8 @@ static int check_types(const struct task *task, struct error *e)
         if (is_index && !in->data)
             return fail(e, ERR_UNSUPPORTED_MODEL,
                         "input %zu may follow from shapes and constants only, not from data", i);
-        if (!is_index && !task->op->any_type && in->type != DTYPE_FLOAT32)
+        if (!is_index && !task->op->any_type && in->type != DTYPE_FLOAT32 &&
+            in->type != DTYPE_UINT8)
             return fail(e, ERR_UNSUPPORTED_MODEL, "input %zu is %s; only float32 is supported", i,
                         dtype_name(in->type));
     }
@@ -87,6 +90,8 @@ int task_infer(struct task *task, struct error *e)
         if (task->step->outputs[i] == NO_VALUE)
             task->out[i].type = DTYPE_NONE;
     }
+    if (task->op->scratch_floats)
+        task->scratch_floats = task->op->scratch_floats(task);
     return 0;
 }
 

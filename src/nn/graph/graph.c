@@ -11,12 +11,57 @@ struct graph *graph_new(int opset)
     return graph;
 }
 
+static void *duplicate(const void *data, size_t size)
+{
+    void *copy = malloc(size + 1);
+    return copy && size ? memcpy(copy, data, size) : copy;
+}
+
+struct graph *graph_copy(const struct graph *graph, struct error *e)
+{
+    struct graph *copy = duplicate(graph, sizeof *graph);
+    bool whole = copy;
+    if (copy) {
+        copy->pool = (struct pool){0};
+        copy->nodes = duplicate(graph->nodes, graph->node_count * sizeof *graph->nodes);
+        copy->values = duplicate(graph->values, graph->value_count * sizeof *graph->values);
+        copy->inputs = duplicate(graph->inputs, graph->input_count * sizeof *graph->inputs);
+        copy->outputs = duplicate(graph->outputs, graph->output_count * sizeof *graph->outputs);
+        copy->value_count = copy->values ? graph->value_count : 0;
+        whole = copy->nodes && copy->values && copy->inputs && copy->outputs;
+    }
+    for (size_t i = 0; copy && i < copy->value_count; i++) {
+        struct tensor *tensor = &copy->values[i].tensor;
+        if (tensor->data && !(tensor->data = duplicate(tensor->data, tensor_bytes(tensor))))
+            whole = false;
+    }
+    if (whole)
+        return copy;
+    graph_free(copy);
+    (void)fail_no_memory(e);
+    return NULL;
+}
+
+size_t graph_bytes(const struct graph *graph)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < graph->value_count; i++)
+        if (graph->values[i].tensor.data)
+            bytes += tensor_bytes(&graph->values[i].tensor);
+    return bytes;
+}
+
+void graph_drop_constants(struct graph *graph)
+{
+    for (size_t i = 0; i < graph->value_count; i++)
+        tensor_free(&graph->values[i].tensor);
+}
+
 void graph_free(struct graph *graph)
 {
     if (!graph)
         return;
-    for (size_t i = 0; i < graph->value_count; i++)
-        tensor_free(&graph->values[i].tensor);
+    graph_drop_constants(graph);
     free(graph->nodes);
     free(graph->values);
     free(graph->inputs);

@@ -62,6 +62,11 @@ struct graph {
 };
 
 struct graph *graph_new(int opset);
+/* For a network to consume. It has constants of its own, but the original must outlast it. */
+struct graph *graph_copy(const struct graph *graph, struct error *e);
+/* The memory that its constants take. */
+size_t graph_bytes(const struct graph *graph);
+void graph_drop_constants(struct graph *graph);
 void graph_free(struct graph *graph);
 
 /* Building. Everything passed in is copied. Those that add a value return its index, or -1;

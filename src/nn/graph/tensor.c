@@ -9,6 +9,7 @@ size_t dtype_size(int type)
 {
     switch (type) {
     case DTYPE_BOOL:
+    case DTYPE_UINT8:
     case DTYPE_INT8:
         return 1;
     case DTYPE_FLOAT16:
@@ -21,6 +22,11 @@ size_t dtype_size(int type)
     default:
         return 0;
     }
+}
+
+bool dtype_suits_files(int type)
+{
+    return dtype_size(type) > 0 && type != DTYPE_UINT8;
 }
 
 const char *dtype_name(int type)
@@ -88,7 +94,7 @@ size_t tensor_bytes(const struct tensor *tensor)
 
 int tensor_alloc(struct tensor *tensor, struct error *e)
 {
-    if (dtype_size(tensor->type) == 0)
+    if (!dtype_suits_files(tensor->type))
         return fail(e, ERR_UNSUPPORTED_MODEL, "type %s is not supported", dtype_name(tensor->type));
     if (shape_check(&tensor->shape, e) < 0)
         return -1;

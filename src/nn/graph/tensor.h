@@ -13,7 +13,8 @@ enum { MAX_RANK = 8 };
 enum dtype {
     DTYPE_NONE,
     DTYPE_FLOAT32,
-    DTYPE_INT8 = 3,
+    DTYPE_UINT8, /* only between the steps of a network, for what is rounded to 8 bits */
+    DTYPE_INT8,
     DTYPE_INT32 = 6,
     DTYPE_INT64,
     DTYPE_BOOL = 9,
@@ -31,7 +32,8 @@ struct tensor {
     void *data;
 };
 
-/* Both take any of ONNX's type numbers. The size is 0 for a type that we do not support. */
+/* These take any of ONNX's type numbers. The size is 0 for a type that we do not support. */
+bool dtype_suits_files(int type);
 size_t dtype_size(int type);
 const char *dtype_name(int type);
 

@@ -42,16 +42,16 @@ struct byte_scale byte_scale_of(const struct byte_kernels *kernels, float low, f
     return (struct byte_scale){unit, -low / unit};
 }
 
-struct byte_scale byte_multiply_rows(const struct byte_kernels *kernels,
-                                     const struct kernels *floats, float *out, float *x,
-                                     size_t rows, const struct byte_matrix *b, const float *bias,
-                                     uint8_t *scratch)
+struct byte_product byte_product_of_rows(const struct byte_kernels *kernels,
+                                         const struct kernels *floats, float *out, float *x,
+                                         size_t rows, const struct byte_matrix *b,
+                                         const float *bias, uint8_t *scratch)
 {
     const struct float_range range = floats->range(x, rows * b->depth);
     const struct byte_scale scale = byte_scale_of(kernels, range.low, range.high);
     kernels->quantize(scratch, (struct pixels){x, b->depth}, rows, b->depth,
                       (struct rounding_rule){1 / scale.unit, scale.zero});
-    kernels->multiply(&(struct byte_product){
+    return (struct byte_product){
         .height = rows,
         .width = 1,
         .a = scratch,
@@ -64,8 +64,7 @@ struct byte_scale byte_multiply_rows(const struct byte_kernels *kernels,
         .low = -INFINITY,
         .out = out,
         .out_y_stride = b->columns,
-    });
-    return scale;
+    };
 }
 
 struct byte_matrix byte_matrix_layout(size_t depth, size_t columns,
@@ -81,6 +80,16 @@ int byte_matrix_alloc(struct byte_matrix *m, struct pool *pool)
     m->units = pool_alloc(pool, m->columns, sizeof *m->units);
     m->sums = pool_alloc(pool, m->columns, sizeof *m->sums);
     return m->data && m->units && m->sums ? 0 : -1;
+}
+
+struct byte_matrix byte_matrix_part(const struct byte_matrix *m, size_t first, size_t end)
+{
+    struct byte_matrix part = *m;
+    part.columns = end - first;
+    part.data += first * m->depth;
+    part.units += first;
+    part.sums += first;
+    return part;
 }
 
 /* The most that weights of one sign, which share a sum of 16 bits, add up to. */

@@ -29,6 +29,8 @@ struct byte_matrix byte_matrix_layout(size_t depth, size_t columns,
                                       const struct byte_kernels *kernels);
 /* Zeroed. It fails only for want of memory. */
 int byte_matrix_alloc(struct byte_matrix *m, struct pool *pool);
+/* From column `first`, which starts a panel, to just before `end`. */
+struct byte_matrix byte_matrix_part(const struct byte_matrix *m, size_t first, size_t end);
 /* Rounds `m->depth` weights into a column. */
 void byte_matrix_set_column(const struct byte_matrix *m, size_t column, const float *weights);
 
@@ -52,13 +54,14 @@ struct byte_product {
     const struct byte_matrix *b;
     const float *bias;
     float low;
-    float *out;
+    void *out;
     size_t out_y_stride, out_x_stride;
-    /* If set, `out` gets bytes in place of floats, as quantize makes them. Its strides still count
-     * floats, and the columns are a multiple of BYTE_RESULT_UNIT. */
+    /* If set, `out` gets bytes in place of floats, as quantize makes them. The
+     * columns are then a multiple of BYTE_RESULT_UNIT. */
     const struct rounding_rule *rounded;
     /* A pixel that reads the same bytes as the one above or to its left is copied from it. */
     bool copy_repeats;
+    const bool *skipped; /* for each y, whether to leave it out; or NULL. Not with copy_repeats. */
 };
 
 struct byte_kernels {
@@ -72,16 +75,18 @@ struct byte_kernels {
     void (*quantize)(uint8_t *to, struct pixels x, size_t count, size_t channels,
                      struct rounding_rule rule);
     void (*multiply)(const struct byte_product *p);
+    /* `b` is followed by BYTE_SLACK bytes. */
+    float (*dot_shorts)(const float *a, const int16_t *b, size_t n);
 };
 
 /* For numbers from `low`, at most 0, to `high`. */
 struct byte_scale byte_scale_of(const struct byte_kernels *kernels, float low, float high);
-/* out = x b + bias, for up to BYTE_MAX_PIXELS adjacent rows of b's depth. They are rounded to their
- * own range, whose scale is returned, in `scratch`: a byte for each float, and BYTE_SLACK. */
-struct byte_scale byte_multiply_rows(const struct byte_kernels *kernels,
-                                     const struct kernels *floats, float *out, float *x,
-                                     size_t rows, const struct byte_matrix *b, const float *bias,
-                                     uint8_t *scratch);
+/* The product x b + bias, for up to BYTE_MAX_PIXELS adjacent rows of b's depth. They are rounded to
+ * their own range in `scratch`: a byte for each float, and BYTE_SLACK. */
+struct byte_product byte_product_of_rows(const struct byte_kernels *kernels,
+                                         const struct kernels *floats, float *out, float *x,
+                                         size_t rows, const struct byte_matrix *b,
+                                         const float *bias, uint8_t *scratch);
 /* Those that beat these float kernels on this CPU, or NULL. */
 const struct byte_kernels *byte_kernels_for(const struct kernels *floats);
 

@@ -134,12 +134,11 @@ struct kernels {
     void (*multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n);
     /* y = from + share * (to - from) */
     void (*blend)(float *y, const float *from, const float *to, const float *share, size_t n);
-    /* Lists the indices of those that are within `margin` of the largest, and returns their count.
-     */
-    size_t (*shortlist)(uint32_t *found, const float *x, size_t n, float margin);
+    /* Lists the indices of those that are not below `least`, and returns their count. */
+    size_t (*shortlist)(uint32_t *found, const float *x, size_t n, float least);
     float (*dot)(const float *a, const float *b, size_t n);
     struct float_range (*range)(const float *x, size_t n); /* the least that holds them, and 0 */
-    size_t (*argmax)(const float *x, size_t n);
+    float (*largest)(const float *x, size_t n);
 
     /* Keeps every FMA unit busy from registers alone; returns the operations done. */
     double (*saturate)(size_t rounds);

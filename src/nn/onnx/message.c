@@ -74,7 +74,7 @@ static int copy_listed(const Pb__Tensor *message, struct tensor *out, struct err
 int message_take_tensor(Pb__Tensor *message, struct tensor *out, struct error *e)
 {
     *out = (struct tensor){.type = (enum dtype)message->data_type};
-    size_t element = dtype_size(message->data_type);
+    size_t element = dtype_suits_files(message->data_type) ? dtype_size(message->data_type) : 0;
     if (element == 0)
         return fail(e, ERR_UNSUPPORTED_MODEL, "type %s is not supported",
                     dtype_name(message->data_type));

@@ -71,7 +71,7 @@ static int read_declaration(const Pb__ValueInfo *info, struct tensor *tensor, st
     const Pb__TensorType *type = info->type->tensor_type;
     if (!type)
         return fail(e, ERR_UNSUPPORTED_MODEL, "only tensors are supported, not sequences or maps");
-    if (dtype_size(type->elem_type) == 0)
+    if (!dtype_suits_files(type->elem_type))
         return fail(e, ERR_UNSUPPORTED_MODEL, "type %s is not supported",
                     dtype_name(type->elem_type));
     if (tensor->data)

@@ -26,7 +26,7 @@ struct view binary_operand(const struct task *t, size_t input)
     return view_broadcast(&view, &t->out->shape);
 }
 
-static int binary_infer(struct task *t, struct error *e)
+int binary_infer(struct task *t, struct error *e)
 {
     t->reach = t->reach_down = SAME_PLACE;
     for (size_t i = 1; i < t->input_count; i++) {

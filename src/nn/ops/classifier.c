@@ -3,162 +3,217 @@
 #include <math.h>
 
 #include "nn/ops/arguments.h"
+#include "nn/ops/class_table.h"
+#include "nn/ops/likely.h"
 #include "nn/ops/product.h"
 #include "nn/ops/softmax.h"
 
 enum { A, B };
 enum { MIN_CLASSES = 1024, MIN_DEPTH = 32 };
-/* Frames that share the streaming of the weights, and whose logits stay in cache meanwhile. */
-enum { BLOCK_FRAMES = 16 };
+enum { CLASSES_TO_SORT = 16 }; /* for each number of a row; with fewer, bounds save little */
+/* Frames that share the streaming of the weights. */
+enum { BLOCK_FRAMES = 32 };
 /* A class is exact if it has more than a ten-thousandth of the best one's probability. The rough
  * logits are given a standard deviation of their rounding to show that. */
 #define EXACT_NATS 9.21F
-/* And it is unlikely with less than a ten-millionth. */
-#define LIKELY_NATS 16.12F
+/* And it is not listed with less than a millionth. */
+#define LIKELY_NATS 13.82F
+/* Nothing can pass its bound, so the best class is never missed. A class that is not the frame's
+ * own seldom gets to this share of it, which must lie EXACT_NATS below the best. */
+#define USUAL_SHARE 0.5F
 
 struct classifier {
     const struct byte_kernels *kernels;
-    struct byte_matrix rough;
-    size_t depth;
-    float *weights; /* a row for each class */
-    const float *bias;
-    float largest_norm, largest_unit; /* over the classes */
+    struct class_table table;
 };
-
-/* What all classes have in common changes no probability. Without it, the rare classes, which are
- * much alike, round finely, and do not all err the same way. `common` comes as the rows' sum. */
-static void round_weights(struct classifier *c, const struct kernels *k, float *common)
-{
-    size_t classes = c->rough.columns;
-    k->arithmetic(ARITHMETIC_DIV, common, common, 1, &(float){(float)classes}, 0, c->depth);
-    for (size_t n = 0; n < classes; n++) {
-        float *row = c->weights + n * c->depth;
-        k->arithmetic(ARITHMETIC_SUB, row, row, 1, common, 1, c->depth);
-        byte_matrix_set_column(&c->rough, n, row);
-        c->largest_norm = fmaxf(c->largest_norm, sqrtf(k->dot(row, row, c->depth)));
-        c->largest_unit = fmaxf(c->largest_unit, c->rough.units[n]);
-    }
-}
 
 static int classifier_pack(struct step *step, const struct loader *loader, struct error *e)
 {
     const struct product *p = step->state;
-    const float *given = step_constant(step, loader, B)->data, *scales = step->fusion.after.scale;
-    size_t classes = p->weights.columns, depth = p->weights.depth;
     if (product_pack_bias(step, loader, e) < 0)
         return -1;
-    struct classifier *c = step_new_state(step, loader, sizeof *c, e);
-    if (!c)
-        return -1;
-    *c = (struct classifier){loader->bytes, byte_matrix_layout(depth, classes, loader->bytes),
-                             depth, .bias = p->bias};
-    c->weights = pool_alloc(loader->pool, classes * depth, sizeof *c->weights);
-    float *mean = pool_alloc(loader->pool, depth, sizeof *mean);
-    if (!c->weights || !mean || byte_matrix_alloc(&c->rough, loader->pool) < 0)
+    struct classifier *c = pool_alloc(loader->pool, 1, sizeof *c);
+    const bool sorted =
+        loader->eight_bit && p->weights.columns >= CLASSES_TO_SORT * p->weights.depth;
+    if (!c || class_table_make(&c->table, step, loader, sorted) < 0)
         return fail_no_memory(e);
-    for (size_t n = 0; n < classes; n++) {
-        float *row = c->weights + n * depth, scale = p->alpha * (scales ? scales[n] : 1);
-        for (size_t k = 0; k < depth; k++)
-            row[k] = given[p->transpose_b ? n * depth + k : k * classes + n] * scale;
-        loader->kernels->arithmetic(ARITHMETIC_ADD, mean, mean, 1, row, 1, depth);
-    }
-    round_weights(c, loader->kernels, mean);
+    c->kernels = loader->bytes;
+    step->state = c;
     step->inputs[B] = NO_VALUE;
     return 0;
 }
 
+/* The scratch has a frame's list, with its logits; a block's logits; and room for its input. */
 static int classifier_infer(struct task *t, struct error *e)
 {
-    const struct classifier *c = t->step->state;
+    const struct class_table *table = &((const struct classifier *)t->step->state)->table;
     struct shape *out = &t->out->shape;
     int rank = t->step->fusion.rank;
     if (expect_rank(t->in, MAX(rank, 1), rank ? rank : MAX_RANK, e) < 0)
         return -1;
-    if ((size_t)out->dim[out->rank - 1] != c->depth)
+    if ((size_t)out->dim[out->rank - 1] != table->depth)
         return fail(e, ERR_BAD_TENSOR, "A has %zu columns, but B has %zu rows",
-                    (size_t)out->dim[out->rank - 1], c->depth);
-    out->dim[out->rank - 1] = (int64_t)c->rough.columns;
-    /* A frame's shortlist, with its logits; then a block's input in bytes. */
+                    (size_t)out->dim[out->rank - 1], table->depth);
+    out->dim[out->rank - 1] = t->likely ? 1 : (int64_t)table->count;
     t->scratch_floats =
-        2 * c->rough.columns + divide_up(BLOCK_FRAMES * c->depth + BYTE_SLACK, sizeof(float));
-    t->flops = 2.0 * (double)shape_elements(&t->in->shape) * (double)c->rough.columns;
+        (2 + BLOCK_FRAMES) * table->count + BLOCK_FRAMES * table->depth + BYTE_SLACK;
+    t->flops = 2.0 * (double)shape_elements(&t->in->shape) * (double)table->count;
     return 0;
 }
 
-/* Some of a frame's classes, and their logits. */
-struct shortlist {
-    uint32_t *classes;
-    float *logits;
-    size_t count;
+struct frame_logits {
+    const float *x;
+    float *logits; /* by place, and rough at first */
+    size_t count;  /* of the places that have one */
+    float best, deviation;
 };
 
-/* Makes those logits exact that are within `margin` of the largest. */
-static void refine(const struct task *t, const struct shortlist *list, const float *x, float margin)
+static bool may_stop(const struct frame_logits *frame, struct chunk_bound bound, float spread)
 {
-    enum { LINE_FLOATS = 16, BATCH = 8 };
+    const float most = bound.size * sqrtf(spread);
+    const float room = frame->best - frame->deviation - bound.bias;
+    return most < room && USUAL_SHARE * most + EXACT_NATS < room;
+}
+
+/* Gives each frame the rough logits that it needs, and at least `least_count`. */
+static void multiply_roughly(const struct task *t, float *x, struct frame_logits *frames,
+                             size_t count, size_t least_count)
+{
     const struct classifier *c = t->step->state;
-    const float least = list->logits[t->kernels->argmax(list->logits, list->count)] - margin;
-    /* The rows lie anywhere in the last cache level, so a few are asked for before any is used. */
-    for (size_t i = 0; i < list->count;) {
-        size_t waiting[BATCH], count = 0;
-        for (; i < list->count && count < BATCH; i++) {
-            if (list->logits[i] < least)
+    const struct class_table *table = &c->table;
+    float *logits = t->scratch + 2 * table->count, *room = logits + BLOCK_FRAMES * table->count;
+    float spreads[BLOCK_FRAMES] = {0};
+    bool stopped[BLOCK_FRAMES] = {0};
+    if (least_count < table->count)
+        class_table_spreads(table, t->kernels, x, count, room, spreads);
+    struct byte_product product = byte_product_of_rows(c->kernels, t->kernels, logits, x, count,
+                                                       &table->rough, table->bias, (uint8_t *)room);
+    for (size_t i = 0; i < count; i++, x += table->depth) {
+        /* Rounding to a unit errs by 0.29 of it, in the mean square. */
+        const float deviation =
+            0.29F * hypotf(product.scale.unit * table->largest_norm,
+                           table->largest_unit * sqrtf(t->kernels->dot(x, x, table->depth)));
+        frames[i] = (struct frame_logits){x, logits + i * table->count, 0, -INFINITY, deviation};
+    }
+    product.skipped = stopped;
+    for (size_t first = 0, end, going = count; going > 0; first = end) {
+        end = MIN(round_up(MAX(first + 1, least_count), CLASS_CHUNK), table->count);
+        const struct byte_matrix chunk = byte_matrix_part(&table->rough, first, end);
+        product.b = &chunk;
+        product.bias = table->bias + first;
+        product.out = logits + first;
+        c->kernels->multiply(&product);
+        for (size_t i = 0; i < count; i++) {
+            struct frame_logits *frame = &frames[i];
+            if (stopped[i])
                 continue;
-            waiting[count++] = i;
-            for (size_t k = 0; k < c->depth; k += LINE_FLOATS)
-                __builtin_prefetch(c->weights + list->classes[i] * c->depth + k);
-        }
-        for (size_t w = 0; w < count; w++) {
-            const size_t n = list->classes[waiting[w]];
-            list->logits[waiting[w]] =
-                t->kernels->dot(x, c->weights + n * c->depth, c->depth) + c->bias[n];
+            frame->count = end;
+            frame->best =
+                fmaxf(frame->best, t->kernels->largest(frame->logits + first, end - first));
+            stopped[i] = end == table->count ||
+                         may_stop(frame, table->bounds[end / CLASS_CHUNK], spreads[i]);
+            going -= stopped[i];
         }
     }
 }
 
-/* Its rough logits become probabilities. */
-static void classify_frame(const struct task *t, float *frame, const float *x, float input_unit)
+/* Makes those exact that reach `least`. Their rows lie anywhere in the last cache level, so all are
+ * asked for before any is used. */
+static void refine(const struct task *t, const struct frame_logits *frame, const uint32_t *places,
+                   size_t count, float least)
 {
     const struct classifier *c = t->step->state;
-    const size_t classes = c->rough.columns;
-    /* Rounding to a unit errs by 0.29 of it, in the mean square. */
-    const float deviation =
-        0.29F * hypotf(input_unit * c->largest_norm,
-                       c->largest_unit * sqrtf(t->kernels->dot(x, x, c->depth)));
-    struct shortlist list = {(uint32_t *)t->scratch, t->scratch + classes, 0};
-    list.count = t->kernels->shortlist(list.classes, frame, classes,
-                                       (t->likely_only ? LIKELY_NATS : EXACT_NATS) + deviation);
-    for (size_t i = 0; i < list.count; i++)
-        list.logits[i] = frame[list.classes[i]];
-    refine(t, &list, x, EXACT_NATS + deviation);
-    if (t->likely_only) {
-        t->kernels->softmax(list.logits, list.logits, list.count);
-        memset(frame, 0, classes * sizeof *frame);
-    }
-    for (size_t i = 0; i < list.count; i++)
-        frame[list.classes[i]] = list.logits[i];
-    if (!t->likely_only)
-        t->kernels->softmax(frame, frame, classes);
+    const size_t depth = c->table.depth;
+    for (const uint32_t *place = places; place < places + count; place++)
+        for (size_t k = 0; frame->logits[*place] >= least && k < depth; k += CACHE_LINE / 2)
+            __builtin_prefetch(c->table.exact + *place * depth + k);
+    for (const uint32_t *place = places; place < places + count; place++)
+        if (frame->logits[*place] >= least)
+            frame->logits[*place] =
+                c->kernels->dot_shorts(frame->x, c->table.exact + *place * depth, depth) *
+                    c->table.exact_units[*place] +
+                c->table.bias[*place];
 }
 
-static void classify_block(const struct task *t, float *out, float *x, size_t frames)
+/* The places of those that must be listed. Returns their count. */
+static size_t pick_wanted(const struct class_table *table, const struct likely_classes *likely,
+                          const float *logits, uint32_t picked[1 + LIKELY_MOST_WANTED])
 {
-    const struct classifier *c = t->step->state;
-    const size_t classes = c->rough.columns;
-    const struct byte_scale scale =
-        byte_multiply_rows(c->kernels, t->kernels, out, x, frames, &c->rough, c->bias,
-                           (uint8_t *)(t->scratch + 2 * classes));
-    for (size_t i = 0; i < frames; i++)
-        classify_frame(t, out + i * classes, x + i * c->depth, scale.unit);
+    size_t count = 0;
+    for (size_t i = 0; i < likely->wanted_count; i++) {
+        if (likely->wanted[i] >= table->count)
+            continue;
+        const uint32_t place = table->places[likely->wanted[i]];
+        size_t at = count <= LIKELY_MOST_WANTED ? count++ : count;
+        for (; at > 1 && logits[picked[at - 1]] < logits[place]; at--)
+            if (at < count)
+                picked[at] = picked[at - 1];
+        if (at < count)
+            picked[at] = place;
+    }
+    return count;
+}
+
+static void give_likely(const struct task *t, const struct frame_logits *frame)
+{
+    const struct class_table *table = &((const struct classifier *)t->step->state)->table;
+    const float top = frame->best - frame->deviation;
+    uint32_t *list = (uint32_t *)t->scratch, picked[1 + LIKELY_MOST_WANTED];
+    float *values = t->scratch + table->count;
+    const size_t picked_count = pick_wanted(table, t->likely, frame->logits, picked);
+    refine(t, frame, picked, picked_count, -INFINITY);
+    size_t count = t->kernels->shortlist(list, frame->logits, frame->count, top - LIKELY_NATS);
+    for (size_t i = 0; i < picked_count; i++)
+        if (frame->logits[picked[i]] < top - LIKELY_NATS)
+            list[count++] = picked[i];
+    refine(t, frame, list, count, top - EXACT_NATS);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = frame->logits[list[i]];
+        list[i] = table->classes[list[i]];
+    }
+    t->kernels->softmax(values, values, count);
+    t->likely->take(t->likely->context, list, values, count);
+}
+
+static void give_all(const struct task *t, const struct frame_logits *frame, float *out)
+{
+    const struct class_table *table = &((const struct classifier *)t->step->state)->table;
+    const float least = frame->best - frame->deviation - EXACT_NATS;
+    uint32_t *list = (uint32_t *)t->scratch;
+    refine(t, frame, list, t->kernels->shortlist(list, frame->logits, table->count, least), least);
+    for (size_t place = 0; place < table->count; place++)
+        out[table->classes[place]] = frame->logits[place];
+    t->kernels->softmax(out, out, table->count);
+}
+
+/* Of the first places, which no frame can do without. */
+static size_t count_needed(const struct class_table *table, const struct likely_classes *likely)
+{
+    if (!likely || !table->covariance.data)
+        return table->count;
+    size_t count = 0;
+    for (size_t i = 0; i < likely->wanted_count; i++)
+        if (likely->wanted[i] < table->count)
+            count = MAX(count, table->places[likely->wanted[i]] + 1);
+    return count;
 }
 
 static void classifier_run(const struct task *t)
 {
-    const struct classifier *c = t->step->state;
-    size_t frames = shape_elements(&t->in->shape) / c->depth;
-    for (size_t frame = 0; frame < frames; frame += BLOCK_FRAMES)
-        classify_block(t, (float *)t->out->data + frame * c->rough.columns,
-                       (float *)t->in->data + frame * c->depth, MIN(BLOCK_FRAMES, frames - frame));
+    const struct class_table *table = &((const struct classifier *)t->step->state)->table;
+    const size_t frames = shape_elements(&t->in->shape) / table->depth;
+    const size_t least_count = count_needed(table, t->likely);
+    for (size_t first = 0; first < frames; first += BLOCK_FRAMES) {
+        struct frame_logits block[BLOCK_FRAMES];
+        const size_t count = MIN(BLOCK_FRAMES, frames - first);
+        multiply_roughly(t, (float *)t->in->data + first * table->depth, block, count, least_count);
+        for (size_t i = 0; i < count; i++) {
+            if (t->likely)
+                give_likely(t, &block[i]);
+            else
+                give_all(t, &block[i], (float *)t->out->data + (first + i) * table->count);
+        }
+    }
 }
 
 bool classifier_adopt(struct step *step, const struct step *softmax, int rank)

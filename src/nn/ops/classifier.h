@@ -1,6 +1,7 @@
 /* The last layer of a recogniser: a product with thousands of columns, and the Softmax after it.
- * An 8-bit product gives every class a rough logit. Only the classes near a frame's best then get
- * exact sums; the others keep theirs, which serve for the softmax's mass. */
+ * An 8-bit product gives rough logits to the classes that a frame may need (class_table.h). Only
+ * the classes near a frame's best then get exact sums; the others keep theirs, which serve for the
+ * softmax's mass. */
 #pragma once
 
 #include "nn/ops/op.h"

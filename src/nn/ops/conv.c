@@ -9,13 +9,12 @@
 enum { WINOGRAD_MIN_CHANNELS = 8, WINOGRAD_MAX_FILTERS = 256 * 256 };
 
 static const struct {
-    void (*size)(struct task *task);
+    size_t (*scratch_floats)(const struct task *task);
     void (*run)(const struct task *task);
 } methods[] = {
-    [CONV_DIRECT] = {conv_direct_size, conv_direct_run},
+    [CONV_DIRECT] = {conv_direct_scratch, conv_direct_run},
     [CONV_DEPTHWISE] = {NULL, conv_depthwise_run},
-    [CONV_WINOGRAD] = {conv_winograd_size, conv_winograd_run},
-    [CONV_BYTES] = {conv_bytes_size, conv_bytes_run},
+    [CONV_WINOGRAD] = {conv_winograd_scratch, conv_winograd_run},
 };
 
 static bool suits_winograd(const struct window_axis *axis)
@@ -97,51 +96,51 @@ static int pack_weights(struct conv *conv, const struct loader *loader, const fl
     return 0;
 }
 
-static int conv_pack(struct step *step, const struct loader *loader, struct error *e)
+int conv_pack_bias(struct step *step, const struct loader *loader, struct error *e)
 {
     struct conv *conv = step->state;
     const struct affine *after = &step->fusion.after;
     const float *bias;
     if (step_weight(step, loader, 2, (struct shape){1, {conv->outputs}}, &bias, e) < 0)
         return -1;
-    float *scales = pool_alloc(loader->pool, conv->outputs, sizeof *scales);
     conv->bias = pool_alloc(loader->pool, conv->outputs, sizeof *conv->bias);
-    if (!scales || !conv->bias)
+    if (!conv->bias)
         return fail_no_memory(e);
     for (size_t n = 0; n < conv->outputs; n++) {
-        scales[n] = after->scale ? after->scale[n] : 1;
-        conv->bias[n] = (bias ? bias[n] * scales[n] : 0) + (after->shift ? after->shift[n] : 0);
+        conv->bias[n] = bias ? bias[n] : 0;
+        if (after->scale)
+            conv->bias[n] = conv->bias[n] * after->scale[n] + after->shift[n];
     }
-    const float *filters = step_constant(step, loader, 1)->data;
-    if (loader->eight_bit && conv_bytes_pack(step, loader, filters, scales, e) < 0)
-        return -1;
-    return conv->bytes && !loader->keep_floats ? 0 : pack_weights(conv, loader, filters, scales, e);
+    return 0;
 }
 
-static int method_of(const struct task *t)
+static int conv_pack(struct step *step, const struct loader *loader, struct error *e)
 {
-    const struct conv *conv = t->step->state;
-    return conv->bytes && conv->weights && t->floats ? CONV_DIRECT : (int)conv->method;
+    struct conv *conv = step->state;
+    float *scales = pool_alloc(loader->pool, conv->outputs, sizeof *scales);
+    if (!scales)
+        return fail_no_memory(e);
+    for (size_t n = 0; n < conv->outputs; n++)
+        scales[n] = step->fusion.after.scale ? step->fusion.after.scale[n] : 1;
+    if (conv_pack_bias(step, loader, e) < 0)
+        return -1;
+    return pack_weights(conv, loader, step_constant(step, loader, 1)->data, scales, e);
 }
 
-static int conv_infer(struct task *t, struct error *e)
+int conv_infer_shape(struct task *t, struct error *e)
 {
     const struct conv *conv = t->step->state;
     const struct fusion *fusion = &t->step->fusion;
     struct shape *out = &t->out->shape;
-    const int method = method_of(t);
     if (window_infer(&conv->window, t, e) < 0)
         return -1;
-    if ((size_t)t->in->shape.dim[1] !=
-        conv->inputs / (method == CONV_BYTES && conv->takes_bytes ? sizeof(float) : 1))
+    if ((size_t)t->in->shape.dim[1] != conv->inputs)
         return fail(e, ERR_BAD_TENSOR, "input is %s, need %zu channels",
                     shape_text(&t->in->shape).text, conv->inputs);
     out->dim[1] = (int64_t)conv->outputs;
     if (shape_check(out, e) < 0)
         return -1;
     t->flops = 2.0 * (double)shape_elements(out) * (double)filter_size(conv);
-    if (conv->method == CONV_WINOGRAD)
-        t->flops /= 4; /* 36 products for 16 results, in place of 144 */
 
     int64_t *width = &out->dim[out->rank - 1];
     if (*width < (int64_t)fusion->pool_width || out->dim[2] < (int64_t)fusion->pool_height)
@@ -153,16 +152,32 @@ static int conv_infer(struct task *t, struct error *e)
     t->reach.stride *= (int64_t)fusion->pool_width;
     t->reach_down.span += ((int64_t)fusion->pool_height - 1) * t->reach_down.stride;
     t->reach_down.stride *= (int64_t)fusion->pool_height;
-    if (method == CONV_BYTES && conv->gives_bytes)
-        out->dim[1] /= sizeof(float);
-    if (methods[method].size)
-        methods[method].size(t);
     return 0;
+}
+
+static int conv_infer(struct task *t, struct error *e)
+{
+    const struct conv *conv = t->step->state;
+    if (conv_infer_shape(t, e) < 0)
+        return -1;
+    if (conv->method == CONV_WINOGRAD) {
+        t->flops /= 4; /* 36 products for 16 results, in place of 144 */
+        t->reach.granule = WINOGRAD_OUT / (int64_t)t->step->fusion.pool_width;
+        t->reach_down.granule = WINOGRAD_OUT / (int64_t)t->step->fusion.pool_height;
+    }
+    return 0;
+}
+
+static size_t conv_scratch_floats(const struct task *t)
+{
+    const struct conv *conv = t->step->state;
+    return methods[conv->method].scratch_floats ? methods[conv->method].scratch_floats(t) : 0;
 }
 
 static void conv_run(const struct task *t)
 {
-    methods[method_of(t)].run(t);
+    const struct conv *conv = t->step->state;
+    methods[conv->method].run(t);
 }
 
 const struct op conv_ops[] = {
@@ -178,6 +193,7 @@ const struct op conv_ops[] = {
         .prepare = conv_prepare,
         .pack = conv_pack,
         .infer = conv_infer,
+        .scratch_floats = conv_scratch_floats,
         .run = conv_run,
     },
     {0},

@@ -73,10 +73,10 @@ static struct work size_work(const struct task *t, bool for_any_strip)
     return w;
 }
 
-void conv_direct_size(struct task *t)
+size_t conv_direct_scratch(const struct task *t)
 {
     struct work w = size_work(t, true);
-    t->scratch_floats = w.staged_size + w.offsets_size + w.results_size;
+    return w.staged_size + w.offsets_size + w.results_size;
 }
 
 /* Lays out the windows of a block, in an image with the strides of `source`. */
@@ -182,10 +182,13 @@ static void convolve_block(const struct work *w, const struct plane *out, const 
     } else {
         results.data = plane_pixel(out, (ptrdiff_t)block.top, (ptrdiff_t)block.left);
     }
-    /* Whole columns follow each other in memory, so one product serves them all. */
-    size_t together = block.height == w->height ? block.width : 1;
+    /* Where whole columns follow each other in memory, one product serves them all. */
+    const bool adjoin = results.x_stride == (ptrdiff_t)block.height * results.y_stride;
+    size_t together = block.height == w->height && (adjoin || block.height == 1) ? block.width : 1;
     for (size_t x = 0; x < block.width; x += together) {
-        multiply(w, (struct pixels){plane_pixel(&results, 0, (ptrdiff_t)x), results.y_stride},
+        multiply(w,
+                 (struct pixels){plane_pixel(&results, 0, (ptrdiff_t)x),
+                                 block.height == 1 ? results.x_stride : results.y_stride},
                  source, x, together * block.height);
         epilogue_of_patch(
             w->task, (struct patch){block.item, block.top, block.left + x, block.height, together});

@@ -19,12 +19,10 @@ static struct conv_blocks cut_tile_columns(const struct task *t)
     return conv_cut(divide_up(width, WINOGRAD_OUT), divide_up(BLOCK_TILES, tiles_down(t)));
 }
 
-void conv_winograd_size(struct task *t)
+size_t conv_winograd_scratch(const struct task *t)
 {
     const struct conv *conv = t->step->state;
-    t->scratch_floats =
-        winograd_scratch(t->kernels, conv->inputs, cut_tile_columns(t).most * tiles_down(t));
-    t->reach.granule = WINOGRAD_OUT / (int64_t)t->step->fusion.pool_width;
+    return winograd_scratch(t->kernels, conv->inputs, cut_tile_columns(t).most * tiles_down(t));
 }
 
 static void convolve_plane(const struct task *t, int64_t item)

@@ -24,6 +24,18 @@ struct fusion {
 
 enum { RESIDUAL = 3 };
 
+/* How a step computes in 8 bits. */
+struct step_bytes {
+    struct byte_scale scale; /* of its input, past the input stage */
+    struct rounding_rule in; /* to that, from floats before the stage */
+    /* Or NULL. What the bytes of each channel stand for, against that scale; for an Add, those of
+     * each input against the result's. */
+    const float *factors;
+    int top;    /* of an Add's result */
+    bool gives; /* a convolution's result is bytes, by the rule `out` */
+    struct rounding_rule out;
+};
+
 struct step {
     const struct op *op;
     const struct node *node;
@@ -31,7 +43,8 @@ struct step {
     size_t input_count, output_count;
     int *inputs, *outputs;
     struct fusion fusion;
-    void *state; /* the operator's own */
+    struct step_bytes *bytes; /* or NULL */
+    void *state;              /* the operator's own */
 };
 
 struct loader {
@@ -39,7 +52,7 @@ struct loader {
     const struct kernels *kernels;
     struct pool *pool;                /* lasts as long as the network */
     const struct byte_kernels *bytes; /* or NULL */
-    bool winograd, eight_bit, keep_floats, copy_repeats;
+    bool winograd, eight_bit, copy_repeats;
 };
 
 /* Column x of a task's result needs `span` columns of its inputs, from x / zoom * stride - pad.
@@ -59,8 +72,7 @@ struct task {
     size_t input_count, output_count;
     struct view *in, *out; /* entries past the counts, up to the operator's most, are DTYPE_NONE */
     struct pool *pool;     /* lasts as long as the plan */
-    bool floats;           /* a step that has weights of both kinds is to use its floats */
-    bool likely_only;      /* a softmax may give 0 for what is next to nothing */
+    const struct likely_classes *likely; /* who wants a classifier's result so, or NULL */
 
     /* Set by infer, if at all. */
     struct reach reach, reach_down;
@@ -68,7 +80,7 @@ struct task {
     double flops;
 
     float *scratch;
-    int64_t first_column; /* of the whole result, if the views are a strip */
+    int64_t first_row, first_column; /* of the whole result, if the views are a part of it */
 };
 
 enum layout {
@@ -101,18 +113,13 @@ struct op {
     int (*pack)(struct step *step, const struct loader *loader, struct error *e);
     /* Once for a plan: sets the outputs' shapes. Each starts as a copy of the first input. */
     int (*infer)(struct task *task, struct error *e);
+    /* Optional. In place of infer's figure, if some of the rows may need more than all. */
+    size_t (*scratch_floats)(const struct task *task);
     /* NULL if the result is just the view that infer made. */
     void (*run)(const struct task *task);
 };
 
 #define op_is(op, text) (strcmp((op)->name, text) == 0)
-
-/* How a task's input is read: a residual lies pixel for pixel with the result. */
-static inline struct reach task_reach(const struct task *task, const struct reach *own,
-                                      size_t input)
-{
-    return input == RESIDUAL && task->step->fusion.can_add ? SAME_PLACE : *own;
-}
 
 /* Names the node in an error. */
 #define fail_at(e, step) fail_in(e, "node '%s' (%s)", (step)->node->name, (step)->node->op)

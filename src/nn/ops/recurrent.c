@@ -84,12 +84,12 @@ static int pack_direction(struct recurrent *rnn, size_t index, const float *r, c
     return 0;
 }
 
-static int pack_bytes(struct recurrent *rnn, const float *rows, const struct loader *loader,
-                      struct error *e)
+static int pack_input(struct recurrent *rnn, const float *rows, size_t depth, size_t columns,
+                      const struct loader *loader, struct error *e)
 {
-    const size_t depth = rnn->input_weights.depth, columns = rnn->input_weights.columns;
     if (!loader->eight_bit || depth % BYTE_GROUP || depth > BYTE_MAX_DEPTH)
-        return 0;
+        return pack_rows(&rnn->input_weights, rows, depth, columns, loader, e);
+    rnn->input_weights = matrix_layout(depth, columns, 0);
     rnn->bytes = loader->bytes;
     rnn->byte_weights = byte_matrix_layout(depth, columns, rnn->bytes);
     if (byte_matrix_alloc(&rnn->byte_weights, loader->pool) < 0)
@@ -111,8 +111,7 @@ static int recurrent_pack(struct step *step, const struct loader *loader, struct
         step_weight(step, loader, RNN_B, (struct shape){2, {count, 2 * all}}, &b, e) < 0 ||
         step_weight(step, loader, RNN_PEEPHOLES, (struct shape){2, {count, 3 * hidden}}, &p, e) <
             0 ||
-        pack_rows(&rnn->input_weights, w, inputs, count * all, loader, e) < 0 ||
-        pack_bytes(rnn, w, loader, e) < 0)
+        pack_input(rnn, w, inputs, count * all, loader, e) < 0)
         return -1;
     rnn->input_bias = pool_alloc(loader->pool, count * all, sizeof *rnn->input_bias);
     if (!rnn->input_bias)

@@ -23,7 +23,8 @@ struct recurrent {
     /* The input's share of every gate of both directions is one product. */
     struct matrix input_weights;
     float *input_bias;
-    /* The same weights in 8 bits, if the model allows it; else there are no kernels. */
+    /* If the model allows it, these hold that matrix's data, in 8 bits; else there are no kernels.
+     */
     const struct byte_kernels *bytes;
     struct byte_matrix byte_weights;
     struct direction directions[2];

@@ -135,15 +135,18 @@ static void multiply_inputs(const struct task *t, float *products)
     const struct matrix *m = &rnn->input_weights;
     const size_t rows = shape_span(&t->in->shape, 0, 2);
     float *x = t->in->data;
-    if (!rnn->bytes || t->floats) {
+    if (!rnn->bytes) {
         t->kernels->gemm(&(struct gemm){rows, x, m->depth, .b = m, .bias = rnn->input_bias,
                                         .low = -INFINITY, .c = products, .c_stride = m->columns});
         return;
     }
-    for (size_t row = 0; row < rows; row += RNN_BYTE_ROWS)
-        byte_multiply_rows(rnn->bytes, t->kernels, products + row * m->columns, x + row * m->depth,
-                           MIN(RNN_BYTE_ROWS, rows - row), &rnn->byte_weights, rnn->input_bias,
-                           (uint8_t *)(products + rows * m->columns));
+    for (size_t row = 0; row < rows; row += RNN_BYTE_ROWS) {
+        const struct byte_product product = byte_product_of_rows(
+            rnn->bytes, t->kernels, products + row * m->columns, x + row * m->depth,
+            MIN(RNN_BYTE_ROWS, rows - row), &rnn->byte_weights, rnn->input_bias,
+            (uint8_t *)(products + rows * m->columns));
+        rnn->bytes->multiply(&product);
+    }
 }
 
 void recurrent_run(const struct task *t)

@@ -141,46 +141,49 @@ static int resize_infer(struct task *t, struct error *e)
     return 0;
 }
 
-static void repeat_pixels(const struct task *t, const struct plane *out, const struct plane *in)
+static void repeat_pixels(const struct task *t, int64_t item)
 {
-    int64_t down = t->reach_down.zoom;
-    for (ptrdiff_t x = 0; x < out->width; x++)
+    const struct plane out = view_plane(t->out, item), in = view_plane(t->in, item);
+    const ptrdiff_t size = (ptrdiff_t)dtype_size(t->in->type), down = t->reach_down.zoom;
+    for (ptrdiff_t x = 0; x < out.width; x++)
         for (ptrdiff_t y = 0; y < down; y++)
-            t->kernels->activate(
-                (struct pixels){plane_pixel(out, y, x), down * out->y_stride},
-                (struct pixels){plane_pixel(in, 0, x / t->reach.zoom), in->y_stride},
-                (struct pixels){0}, in->height, in->channels, &(struct activation){0});
+            copy_pixels(view_pixel(t->out, item, y, x), down * out.y_stride * size,
+                        view_pixel(t->in, item, 0, x / t->reach.zoom), in.y_stride * size,
+                        in.height, in.channels * size);
 }
 
-static void interpolate(const struct task *t, const struct plane *out, const struct plane *in)
+static void interpolate(const struct task *t, int64_t item)
 {
     const struct resizing *r = t->step->state;
+    const struct plane out = view_plane(t->out, item), in = view_plane(t->in, item);
     struct stretch s[4] = {0};
     struct error checked_by_infer;
     find_stretches(t, s, &checked_by_infer);
-    for (ptrdiff_t x = 0; x < out->width; x++) {
+    for (ptrdiff_t x = 0; x < out.width; x++) {
         float across = source_of(r, &s[3], x), right = across - floorf(across);
-        for (ptrdiff_t y = 0; y < out->height; y++) {
+        for (ptrdiff_t y = 0; y < out.height; y++) {
             float down = source_of(r, &s[2], y), lower = down - floorf(down);
-            const float *p = plane_pixel(in, MIN((ptrdiff_t)down, in->height - 1),
-                                         MIN((ptrdiff_t)across, in->width - 1));
-            const float *q = right > 0 ? p + in->x_stride : p;
-            ptrdiff_t below = lower > 0 ? in->y_stride : 0;
-            float *to = plane_pixel(out, y, x);
-            for (ptrdiff_t c = 0; c < in->channels; c++)
-                to[c] = !r->linear ? p[c]
-                                   : (p[c] * (1 - lower) + p[c + below] * lower) * (1 - right) +
-                                         (q[c] * (1 - lower) + q[c + below] * lower) * right;
+            const void *nearest = view_pixel(t->in, item, MIN((ptrdiff_t)down, in.height - 1),
+                                             MIN((ptrdiff_t)across, in.width - 1));
+            if (!r->linear) {
+                memcpy(view_pixel(t->out, item, y, x), nearest,
+                       in.channels * dtype_size(t->in->type));
+                continue;
+            }
+            const float *p = nearest, *q = right > 0 ? p + in.x_stride : p;
+            ptrdiff_t below = lower > 0 ? in.y_stride : 0;
+            float *to = plane_pixel(&out, y, x);
+            for (ptrdiff_t c = 0; c < in.channels; c++)
+                to[c] = (p[c] * (1 - lower) + p[c + below] * lower) * (1 - right) +
+                        (q[c] * (1 - lower) + q[c + below] * lower) * right;
         }
     }
 }
 
 static void resize_run(const struct task *t)
 {
-    for (int64_t item = 0; item < t->in->shape.dim[0]; item++) {
-        struct plane out = view_plane(t->out, item), in = view_plane(t->in, item);
-        (t->reach.span ? repeat_pixels : interpolate)(t, &out, &in);
-    }
+    for (int64_t item = 0; item < t->in->shape.dim[0]; item++)
+        (t->reach.span ? repeat_pixels : interpolate)(t, item);
 }
 
 static int depth_to_space_infer(struct task *t, struct error *e)

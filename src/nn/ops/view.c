@@ -103,7 +103,9 @@ struct plane view_plane(const struct view *view, int64_t item)
 {
     int last = view->shape.rank - 1;
     return (struct plane){
-        .data = view->data ? (float *)view->data + item * view->stride[0] : NULL,
+        .data = view->data && view->type == DTYPE_FLOAT32
+                    ? (float *)view->data + item * view->stride[0]
+                    : NULL,
         .height = last == 3 ? view->shape.dim[2] : 1,
         .width = view->shape.dim[last],
         .channels = view->shape.dim[1],

@@ -43,7 +43,7 @@ static inline int64_t view_integer(const struct view *view, ptrdiff_t offset)
     return tensor_integer(&(struct tensor){view->type, .data = view->data}, offset);
 }
 
-/* One item of a batch of [N,C,H,W] or [N,C,W] floats with adjacent channels. */
+/* One item of a batch of [N,C,H,W] or [N,C,W] with adjacent channels. Only floats have data. */
 struct plane {
     float *data;
     ptrdiff_t height, width, channels, y_stride, x_stride;
@@ -54,4 +54,13 @@ struct plane view_plane(const struct view *view, int64_t item);
 static inline float *plane_pixel(const struct plane *plane, ptrdiff_t y, ptrdiff_t x)
 {
     return plane->data + y * plane->y_stride + x * plane->x_stride;
+}
+
+/* The same, for a view of any type. */
+static inline void *view_pixel(const struct view *view, int64_t item, ptrdiff_t y, ptrdiff_t x)
+{
+    const ptrdiff_t *stride = view->stride;
+    return (char *)view->data +
+           (item * stride[0] + y * stride[2] + x * stride[view->shape.rank - 1]) *
+               (ptrdiff_t)dtype_size(view->type);
 }

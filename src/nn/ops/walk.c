@@ -95,3 +95,22 @@ void view_copy(const struct view *to, const struct view *from)
     size_t size = dtype_size(to->type);
     walk((struct view[]){*to, *from}, 2, copy_run, &size);
 }
+
+void copy_pixels(void *to, ptrdiff_t to_stride, const void *from, ptrdiff_t from_stride,
+                 ptrdiff_t count, ptrdiff_t size)
+{
+    enum { CHUNK = 32, MOST_IN_CHUNKS = 128 }; /* a call of memcpy costs as much */
+    if (to_stride == size && from_stride == size) {
+        size *= count;
+        count = 1;
+    }
+    const bool in_chunks = size % CHUNK == 0 && size <= MOST_IN_CHUNKS;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        char *pixel = (char *)to + i * to_stride;
+        const char *source = (const char *)from + i * from_stride;
+        if (!in_chunks)
+            memcpy(pixel, source, size);
+        for (ptrdiff_t at = 0; in_chunks && at < size; at += CHUNK)
+            memcpy(pixel + at, source + at, CHUNK);
+    }
+}

@@ -21,3 +21,6 @@ struct loops walk_loops(const struct view views[], size_t count);
 void walk(const struct view views[], size_t count, walk_function *function, const void *context);
 
 void view_copy(const struct view *to, const struct view *from);
+/* `count` pieces of `size` bytes, each a stride of bytes from the last. */
+void copy_pixels(void *to, ptrdiff_t to_stride, const void *from, ptrdiff_t from_stride,
+                 ptrdiff_t count, ptrdiff_t size);

@@ -19,11 +19,6 @@ bool process_path(char out[PATH_MAX])
     return length > 0;
 }
 
-long process_id(void)
-{
-    return getpid();
-}
-
 /* The C library makes its guards of these two words; their sum tells neither. */
 uint64_t process_random_seed(void)
 {

@@ -22,11 +22,6 @@ bool process_path(char out[PATH_MAX])
     return length > 0 && length < PATH_MAX && wide_to_path(wide, out);
 }
 
-long process_id(void)
-{
-    return (long)GetCurrentProcessId();
-}
-
 uint64_t process_random_seed(void)
 {
     uint64_t seed = GetTickCount64();

@@ -49,12 +49,12 @@ static void check_rounded_results(const struct byte_kernels *k, struct byte_prod
     float *results = p.out;
     uint8_t want[128 + BYTE_SLACK];
     p.rounded = &(struct rounding_rule){50, 20};
-    p.out = random_floats(&pool, p.width * p.out_x_stride);
+    uint8_t *got = p.out = pool_alloc(&pool, p.width, p.out_x_stride);
     k->multiply(&p);
     for (size_t i = 0; i < p.height * p.width; i++) {
         size_t at = i / p.height * p.out_x_stride + i % p.height * p.out_y_stride;
         k->quantize(want, (struct pixels){results + at, 0}, 1, p.b->columns, *p.rounded);
-        assert_memory_equal(p.out + at, want, p.b->columns);
+        assert_memory_equal(got + at, want, p.b->columns);
     }
 }
 
@@ -91,6 +91,10 @@ static void check_multiply(const struct byte_kernels *k)
         .out_x_stride = (height + 1) * out_stride,
         .copy_repeats = random_below(4),
     };
+    bool skipped[23];
+    for (size_t y = 0; y < height; y++)
+        skipped[y] = !p.copy_repeats && columns % BYTE_RESULT_UNIT && random_below(2);
+    p.skipped = skipped;
     float *want = pool_copy(&pool, p.out, floats * sizeof *want);
     for (size_t i = 0; i < height * width * columns; i++) {
         size_t n = i % columns, y = i / columns % height, x = i / columns / height;
@@ -99,8 +103,9 @@ static void check_multiply(const struct byte_kernels *k)
         for (size_t tap = 0, row = 0; tap < size; tap++, a += p.tap_step)
             for (size_t j = 0; j < tap_depth; j++)
                 sum += ((double)a[j] - p.scale.zero) * weights[n * b.depth + row++];
-        want[x * p.out_x_stride + y * out_stride + n] =
-            fmaxf((float)sum * p.scale.unit + p.bias[n], p.low);
+        if (!skipped[y])
+            want[x * p.out_x_stride + y * out_stride + n] =
+                fmaxf((float)sum * p.scale.unit + p.bias[n], p.low);
     }
     k->multiply(&p);
     assert_near(&(struct kernels){.name = k->name}, p.out, want, floats, 2e-5F);
@@ -141,6 +146,26 @@ static void check_extremes(const struct byte_kernels *k)
     assert_near(&(struct kernels){.name = k->name}, &got, &want, 1, rounding);
 }
 
+static void check_dot_shorts(const struct byte_kernels *k)
+{
+    const size_t n = PICK(4, 16, 36, 128);
+    const float *a = random_floats(&pool, n);
+    int16_t *b = pool_alloc(&pool, n + BYTE_SLACK, sizeof *b);
+    assert_non_null(b);
+    double want = 0;
+    for (size_t i = 0; i < n + BYTE_SLACK; i++) {
+        b[i] = (int16_t)((int)random_below(2 * INT16_MAX) - INT16_MAX);
+        want += i < n ? (double)a[i] * b[i] : 0;
+    }
+    assert_true(fabs(k->dot_shorts(a, b, n) - want) < 0.5);
+}
+
+static void test_dot_shorts(void **state)
+{
+    (void)state;
+    for_each_build(check_dot_shorts, 20);
+}
+
 static void test_quantize(void **state)
 {
     (void)state;
@@ -163,8 +188,8 @@ int main(void)
 {
     for (size_t i = 0; byte_kernels_at(i); i++)
         print_message("kernels: %s\n", byte_kernels_at(i)->name);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_quantize),
-                                       cmocka_unit_test(test_multiply),
-                                       cmocka_unit_test(test_extremes)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_quantize), cmocka_unit_test(test_multiply),
+        cmocka_unit_test(test_dot_shorts), cmocka_unit_test(test_extremes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -353,7 +353,7 @@ static void check_gates(const struct kernels *k)
     assert_near(k, y.got, y.want, y.count, 5e-7F);
 }
 
-static void check_softmax_and_argmax(const struct kernels *k)
+static void check_softmax_and_largest(const struct kernels *k)
 {
     size_t n = random_below(3) ? AWKWARD : 1031, best = 0;
     float *x = wide_floats(n);
@@ -363,9 +363,7 @@ static void check_softmax_and_argmax(const struct kernels *k)
     }
     for (size_t i = 0; i < n; i++)
         best = x[i] > x[best] ? i : best;
-    if (random_below(2))
-        x[n - 1] = x[best]; /* of equals, the first counts */
-    assert_int_equal(k->argmax(x, n), best);
+    assert_true(k->largest(x, n) == x[best]);
 
     struct results y = new_results(n);
     double sum = 0;
@@ -389,7 +387,7 @@ static void check_shortlist(const struct kernels *k)
     }
     const struct float_range range = k->range(x, n);
     assert_true(range.low == least && range.high == fmaxf(best, 0));
-    const size_t count = k->shortlist(found, x, n, 0.5F);
+    const size_t count = k->shortlist(found, x, n, best - 0.5F);
     for (size_t i = 0; i < n; i++)
         if (x[i] >= best - 0.5F)
             assert_int_equal(found[listed++], i);
@@ -412,7 +410,7 @@ KERNEL_TEST(winograd, 50)
 KERNEL_TEST(pool, 100)
 KERNEL_TEST(affine, 100)
 KERNEL_TEST(gates, 100)
-KERNEL_TEST(softmax_and_argmax, 100)
+KERNEL_TEST(softmax_and_largest, 100)
 
 int main(void)
 {
@@ -429,7 +427,7 @@ int main(void)
         cmocka_unit_test(test_arithmetic),
         cmocka_unit_test(test_shortlist),
         cmocka_unit_test(test_gates),
-        cmocka_unit_test(test_softmax_and_argmax),
+        cmocka_unit_test(test_softmax_and_largest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -169,8 +169,7 @@ static void test_a_runner_goes_on_after_a_refusal(void **state)
 }
 
 /* Two convolutions, with ranges for their inputs. */
-static const float *ranged_answer(const struct network_options *options, bool floats,
-                                  const struct tensor *input)
+static const float *ranged_answer(const struct network_options *options, const struct tensor *input)
 {
     static const float *noise;
     if (!noise)
@@ -187,7 +186,6 @@ static const float *ranged_answer(const struct network_options *options, bool fl
     struct network *network = network_new(b->graph, options, &error);
     struct runner *runner = runner_new();
     struct tensor output;
-    runner_keep_to_floats(runner, floats);
     assert_int_equal(runner_run(runner, network, input, &output, &error), 0);
     const float *result = pool_copy(&pool, output.data, tensor_bytes(&output));
     runner_free(runner);
@@ -199,47 +197,11 @@ static void test_one_network_runs_in_either_precision(void **state)
 {
     (void)state;
     const struct tensor input = new_lines(2, 30);
-    const struct network_options both = {.keep_floats = true};
     const struct kernels *k = kernels_get(ISA_AUTO, &error);
     size_t count = 8 * shape_elements(&input.shape);
     const float *want =
-        ranged_answer(&(struct network_options){.precision = PRECISION_FLOAT}, false, &input);
-    assert_near(k, ranged_answer(&both, true, &input), want, count, 5e-5F);
-    const float *rough = ranged_answer(&both, false, &input);
-    assert_near(k, rough, want, count, 0.1F);
-    assert_near(k, rough, ranged_answer(&(struct network_options){0}, true, &input), count, 0);
-}
-
-static void test_only_unlikely_classes_are_dropped(void **state)
-{
-    (void)state;
-    enum { FRAMES = 19, DEPTH = 64, MANY = 1100 };
-    struct builder b = {graph_new(13), random_floats(&pool, DEPTH * MANY)};
-    int x = graph_add_value(b.graph, "x", &error);
-    struct tensor input = {DTYPE_FLOAT32, {2, {FRAMES, DEPTH}}, NULL}, output;
-    b.graph->values[x].tensor = input;
-    assert_int_equal(graph_add_input(b.graph, x, &error), 0);
-    x = node(&b, "MatMul", IN(x, weights(&b, (struct shape){2, {DEPTH, MANY}}, 0)), PLAIN);
-    assert_int_equal(graph_add_output(b.graph, node(&b, "Softmax", IN(x), PLAIN), &error), 0);
-    struct network *network = network_new(b.graph, &(struct network_options){0}, &error);
-    float *features = input.data = random_floats(&pool, FRAMES * DEPTH);
-    for (size_t i = 0; i < FRAMES * DEPTH; i++)
-        features[i] *= 40;
-
-    struct runner *runner = runner_new();
-    assert_int_equal(runner_run(runner, network, &input, &output, &error), 0);
-    const float *all = pool_copy(&pool, output.data, tensor_bytes(&output));
-    runner_drop_unlikely(runner, true);
-    assert_int_equal(runner_run(runner, network, &input, &output, &error), 0);
-    size_t dropped = 0;
-    for (size_t i = 0; i < FRAMES * MANY; i++) {
-        const float likely = ((const float *)output.data)[i];
-        dropped += likely == 0 && all[i] > 0;
-        assert_true(likely == 0 ? all[i] < 1e-7F : fabsf(likely - all[i]) <= 2e-4F * all[i]);
-    }
-    assert_int_equal(dropped > 0, byte_kernels_for(kernels_get(ISA_AUTO, &error)) != NULL);
-    runner_free(runner);
-    network_free(network);
+        ranged_answer(&(struct network_options){.precision = PRECISION_FLOAT}, &input);
+    assert_near(k, ranged_answer(&(struct network_options){0}, &input), want, count, 0.1F);
 }
 
 /* A chain of products by one weight of a quarter of a MiB. */
@@ -277,7 +239,6 @@ int main(void)
         cmocka_unit_test(test_a_runner_goes_on_after_a_refusal),
         cmocka_unit_test(test_copies_of_a_shared_weight_count_towards_the_limit),
         cmocka_unit_test(test_one_network_runs_in_either_precision),
-        cmocka_unit_test(test_only_unlikely_classes_are_dropped),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     pool_free(&pool);

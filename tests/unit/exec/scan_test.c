@@ -1,5 +1,6 @@
 /* A small U-shaped network: however a picture is cut, a scan gives what a plain run gives. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "nn/exec/plan.h"
@@ -37,6 +38,44 @@ static int enlarge(struct builder *b, int x)
                 IN(x, NO_VALUE, constant(b, (struct shape){1, {4}}, (float[]){1, 1, 2, 2})), PLAIN);
 }
 
+static void give_range(struct builder *b, int value, const char *range)
+{
+    char key[64];
+    snprintf(key, sizeof key, "cnocrd.range.%s", b->graph->values[value].name);
+    assert_int_equal(graph_add_metadata(b->graph, key, range, &error), 0);
+}
+
+static struct network *finish(struct builder *b, int data, int x, unsigned disabled)
+{
+    assert_int_equal(graph_add_input(b->graph, data, &error), 0);
+    assert_int_equal(graph_add_output(b->graph, x, &error), 0);
+    struct network *network =
+        network_new(b->graph, &(struct network_options){.disabled_passes = disabled}, &error);
+    assert_non_null(network);
+    return network;
+}
+
+/* The values have one name for each operator, and so one range. */
+static struct network *new_byte_detector(unsigned disabled)
+{
+    static const float *noise;
+    if (!noise)
+        noise = random_floats(&pool, 40000);
+    struct builder builder = {graph_new(13), noise}, *b = &builder;
+    int data = graph_add_value(b->graph, "data", &error);
+    b->graph->values[data].tensor = (struct tensor){DTYPE_FLOAT32, {4, {1, 3, -1, -1}}, NULL};
+    int fine = layer(b, data, 3, 16, 4, 2), middle = layer(b, fine, 16, 32, 3, 2);
+    int x = layer(b, layer(b, middle, 32, 16, 3, 2), 16, 32, 1, 1);
+    int sum = node(b, "Add", IN(middle, enlarge(b, x)), PLAIN);
+    int joined =
+        node(b, "Concat", IN(fine, enlarge(b, layer(b, sum, 32, 16, 3, 1))), WITH(INT("axis", 1)));
+    give_range(b, data, "0 1100000");
+    give_range(b, fine, "0 2000000");
+    give_range(b, sum, "0 3000000");
+    give_range(b, joined, "0 4000000");
+    return finish(b, data, conv(b, joined, 32, 2, 3, 1), disabled);
+}
+
 /* For sides that are multiples of 8. With `global`, every result follows from every pixel. */
 static struct network *new_detector(bool global, unsigned disabled)
 {
@@ -56,12 +95,12 @@ static struct network *new_detector(bool global, unsigned disabled)
     x = node(b, "Tanh", IN(node(b, "Add", IN(x, conv(b, x, 9, 9, 3, 1)), PLAIN)), PLAIN);
     x = node(b, "Concat", IN(fine, enlarge(b, x)), WITH(INT("axis", 1)));
     x = node(b, "DepthToSpace", IN(conv(b, x, 17, 8, 1, 1)), WITH(INT("blocksize", 2)));
-    assert_int_equal(graph_add_input(b->graph, data, &error), 0);
-    assert_int_equal(graph_add_output(b->graph, x, &error), 0);
-    struct network *network =
-        network_new(b->graph, &(struct network_options){.disabled_passes = disabled}, &error);
-    assert_non_null(network);
-    return network;
+    return finish(b, data, x, disabled);
+}
+
+static void ignore(void *context, const struct scan_tile *tile)
+{
+    (void)context, (void)tile;
 }
 
 /* Into a dense array of NaN, each of which may be replaced once. */
@@ -120,23 +159,86 @@ static struct tensor floats_of(const struct scan *s)
     return input;
 }
 
-static void check_scan(bool global, struct scan scan)
+static struct scan_span random_span(int length, int unit)
 {
-    struct network *plain = new_detector(global, ALL_PASSES), *fast = new_detector(global, 0);
+    const int first = (int)random_below(divide_up(length, unit)) * unit;
+    const int end = first + unit * PICK(1, 1, 2, 9);
+    return (struct scan_span){first, MIN(end, length)};
+}
+
+/* A rectangle is the same to the last bit, whatever lies outside its sources. */
+static void check_rectangle(struct runner *runner, const struct network *network, struct scan scan,
+                            const float *whole, struct shape shape)
+{
+    enum { FEW = 3 };
+    struct scan_sources sources;
+    assert_int_equal(runner_find_sources(runner, network, &scan, FEW, &sources, &error), 0);
+    scan.rows = random_span((int)shape.dim[2], FEW);
+    scan.columns = random_span((int)shape.dim[3], FEW);
+    const struct scan_span rows = {sources.rows[scan.rows.first / FEW].first,
+                                   sources.rows[(scan.rows.end - 1) / FEW].end};
+    const struct scan_span columns = {sources.columns[scan.columns.first / FEW].first,
+                                      sources.columns[(scan.columns.end - 1) / FEW].end};
+    assert_true(!sources.is_local || MAX(rows.end - rows.first, columns.end - columns.first) < 250);
+    uint8_t *pixels = pool_copy(&pool, scan.pixels, scan.height * scan.row_stride);
+    for (ptrdiff_t i = 0; pixels && i < scan.height * scan.row_stride; i++) {
+        const ptrdiff_t y = i / scan.row_stride, x = i % scan.row_stride / scan.pixel_stride;
+        if (y < rows.first || y >= rows.end || x < columns.first || x >= columns.end)
+            pixels[i] ^= 0x55;
+    }
+    scan.pixels = pixels;
+    float *got = memset(scan.context, 0xFF, shape_elements(&shape) * sizeof *got);
+    assert_int_equal(runner_scan(runner, network, &scan, &error), 0);
+    size_t wrong = 0;
+    for (int64_t i = 0; i < (int64_t)shape_elements(&shape); i++) {
+        const int64_t y = i / shape.dim[3] % shape.dim[2], x = i % shape.dim[3];
+        const bool wanted = y >= scan.rows.first && y < scan.rows.end && x >= scan.columns.first &&
+                            x < scan.columns.end;
+        wrong += wanted ? got[i] != whole[i] : !isnan(got[i]);
+    }
+    assert_int_equal(wrong, 0);
+}
+
+/* Frees the networks. */
+static void check_networks(struct network *plain, struct network *fast, struct scan scan,
+                           float tolerance)
+{
     struct runner *runner = runner_new();
     struct tensor input = floats_of(&scan), output;
     assert_int_equal(runner_run(runner, plain, &input, &output, &error), 0);
     const float *want = pool_copy(&pool, output.data, tensor_bytes(&output));
     scan.context = pool_alloc(&pool, 1, tensor_bytes(&output));
-    for (scan.parts = 1; scan.parts < 4; scan.parts += 2) {
-        memset(scan.context, 0xFF, tensor_bytes(&output));
-        for (scan.part = 0; scan.part < scan.parts; scan.part++)
-            assert_int_equal(runner_scan(runner, fast, &scan, &error), 0);
-        assert_near(fast->kernels, scan.context, want, shape_elements(&output.shape), 1e-4F);
-    }
+    memset(scan.context, 0xFF, tensor_bytes(&output));
+    assert_int_equal(runner_scan(runner, fast, &scan, &error), 0);
+    assert_near(fast->kernels, scan.context, want, shape_elements(&output.shape), tolerance);
+    const float *whole = pool_copy(&pool, scan.context, tensor_bytes(&output));
+    for (int i = 0; i < 8 && fast->kernels->panel; i++)
+        check_rectangle(runner, fast, scan, whole, output.shape);
     runner_free(runner);
     network_free(plain);
     network_free(fast);
+}
+
+static void check_scan(bool global, struct scan scan)
+{
+    check_networks(new_detector(global, ALL_PASSES), new_detector(global, 0), scan, 1e-4F);
+}
+
+static void test_values_stay_bytes_through_sums_and_joins(void **state)
+{
+    (void)state;
+    struct network *network = new_byte_detector(0);
+    struct runner *runner = runner_new();
+    struct scan scan = new_picture(16, 16, 3);
+    scan.take = ignore;
+    assert_int_equal(runner_scan(runner, network, &scan, &error), 0);
+    const struct plan *plan = runner_plan(runner);
+    for (size_t i = 0; network->eight_bit && i + 2 < plan->task_count; i++)
+        assert_int_equal(plan->tasks[i].task.out->type, DTYPE_UINT8);
+    runner_free(runner);
+    check_networks(new_byte_detector(ALL_PASSES), network, new_picture(203, 301, 3), 0.03F);
+    check_networks(new_byte_detector(ALL_PASSES), new_byte_detector(PASS_CONCAT_IN_PLACE),
+                   new_picture(9, 70, 4), 0.03F);
 }
 
 static void test_a_scan_gives_the_results_of_a_whole_run(void **state)
@@ -159,11 +261,6 @@ static void test_and_with_a_global_pool(void **state)
     (void)state;
     check_scan(true, new_picture(3400, 16, 3));
     check_scan(true, new_picture(50, 70, 3));
-}
-
-static void ignore(void *context, const struct scan_tile *tile)
-{
-    (void)context, (void)tile;
 }
 
 static size_t arena_bytes(int height, int width)
@@ -235,6 +332,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_scan_gives_the_results_of_a_whole_run),
+        cmocka_unit_test(test_values_stay_bytes_through_sums_and_joins),
         cmocka_unit_test(test_so_it_does_in_bands),
         cmocka_unit_test(test_and_with_a_global_pool),
         cmocka_unit_test(test_memory_does_not_grow_with_the_picture),

@@ -54,6 +54,8 @@ static void list_pixels(const struct byte_product *given, struct pixel_lists *li
         struct comparison above = {.back = p.y_step}, left = {.back = p.x_step};
         size_t in = x * p.x_step, out = x * p.out_x_stride, source = 0;
         for (size_t y = 0; y < p.height; y++, in += p.y_step, out += p.out_y_stride) {
+            if (p.skipped && p.skipped[y])
+                continue;
             /* A run of repeats has one source, so that no copy waits for the one before. */
             if (!p.copy_repeats || y == 0 || !repeats(&p, &above, in))
                 source =
@@ -136,7 +138,7 @@ INLINE void multiply_panel(size_t vectors, size_t columns, const struct byte_pro
         start[v] = vf_madd(vf_load_upto(b->sums + n, b->columns - n) * -p->scale.zero, unit[v],
                            vf_load_upto(p->bias + n, b->columns - n));
     }
-    float *out = p->out;
+    void *out = p->out;
     const bool rounds = p->rounded;
     const struct rounding_rule rule = rounds ? *p->rounded : (struct rounding_rule){0};
     for (size_t row = 0; row < lists->count; row += DOT_ROWS) {
@@ -149,28 +151,31 @@ INLINE void multiply_panel(size_t vectors, size_t columns, const struct byte_pro
         for (size_t i = 0; i < DOT_ROWS * vectors; i++) {
             size_t r = i / vectors, v = i % vectors;
             vf y = vf_max(low, vf_madd(__builtin_convertvector(sums[r][v], vf), unit[v], start[v]));
-            float *pixel = out + lists->out[row + r];
+            const size_t at = lists->out[row + r] + first + v * LANES;
             if (v * LANES < columns && rounds)
-                store_rounded((uint8_t *)pixel + first + v * LANES, y, rule);
+                store_rounded((uint8_t *)out + at, y, rule);
             else if (v * LANES < columns)
-                vf_store_upto(pixel + first + v * LANES, y, columns - v * LANES);
+                vf_store_upto((float *)out + at, y, columns - v * LANES);
         }
     }
 }
 
 static void copy_repeats(const struct byte_product *p, const struct pixel_lists *lists)
 {
-    float *out = p->out;
-    const size_t columns = p->b->columns, bytes = p->rounded ? columns : 0,
-                 floats = columns - bytes;
-    for (size_t i = 0; i < lists->copy_count; i++) {
-        const float *from = out + lists->copy_from[i];
-        float *to = out + lists->copy_to[i];
-        for (size_t c = 0; c < bytes; c += BYTE_RESULT_UNIT)
-            memcpy((char *)to + c, (const char *)from + c, BYTE_RESULT_UNIT);
-        for (size_t c = 0; c < floats; c += LANES)
-            vf_store_upto(to + c, vf_load_upto(from + c, floats - c), floats - c);
-    }
+    const size_t columns = p->b->columns, count = lists->copy_count;
+    uint8_t *bytes = p->out;
+    float *floats = p->out;
+    if (p->rounded)
+        for (size_t i = 0; i < count; i++)
+            for (size_t c = 0; c < columns; c += BYTE_RESULT_UNIT)
+                memcpy(bytes + lists->copy_to[i] + c, bytes + lists->copy_from[i] + c,
+                       BYTE_RESULT_UNIT);
+    else
+        for (size_t i = 0; i < count; i++)
+            for (size_t c = 0; c < columns; c += LANES)
+                vf_store_upto(floats + lists->copy_to[i] + c,
+                              vf_load_upto(floats + lists->copy_from[i] + c, columns - c),
+                              columns - c);
 }
 
 static void multiply(const struct byte_product *p)
@@ -189,4 +194,14 @@ static void multiply(const struct byte_product *p)
     copy_repeats(p, &lists);
 }
 
-const struct byte_kernels DOT_KERNELS = {DOT_NAME, PANEL, DOT_SPAN, DOT_TOP, quantize, multiply};
+static float dot_shorts(const float *a, const int16_t *b, size_t n)
+{
+    vf sums = vf_splat(0);
+    for (size_t i = 0; i < n; i += LANES)
+        sums = vf_madd(vf_load_upto(a + i, n - i),
+                       __builtin_convertvector(vi_load_shorts(b + i), vf), sums);
+    return vf_sum(sums);
+}
+
+const struct byte_kernels DOT_KERNELS = {DOT_NAME, PANEL,    DOT_SPAN,  DOT_TOP,
+                                         quantize, multiply, dot_shorts};

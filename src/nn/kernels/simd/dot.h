@@ -142,6 +142,19 @@ INLINE vi vi_load(const void *p)
     return v;
 }
 
+INLINE vi vi_load_shorts(const int16_t *p)
+{
+#if defined(DOT_AVX512_VNNI) /* GCC 12 would convert each half by itself */
+    return (vi)_mm512_cvtepi16_epi32(_mm256_loadu_si256((const __m256i *)p));
+#elif defined(DOT_AVX_VNNI) || defined(DOT_AVX2)
+    return (vi)_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i *)p));
+#else
+    int16_t __attribute__((vector_size(sizeof(vi) / 2))) shorts;
+    memcpy(&shorts, p, sizeof shorts);
+    return __builtin_convertvector(shorts, vi);
+#endif
+}
+
 INLINE vi vi_splat_group(const uint8_t *p)
 {
 #ifdef DOT_AVX2

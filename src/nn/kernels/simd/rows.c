@@ -16,7 +16,7 @@ void ISA(tanh)(float *y, const float *x, size_t n)
         vf_store_upto(y + i, 2 * vf_sigmoid(2 * vf_load_upto(x + i, n - i)) - 1, n - i);
 }
 
-static float largest_of(const float *x, size_t n)
+float ISA(largest)(const float *x, size_t n)
 {
     enum { WAYS = 4 };
     vf best[WAYS];
@@ -30,6 +30,8 @@ static float largest_of(const float *x, size_t n)
             best[way] = vf_max(best[way], vf_load(x + i + way * LANES));
     }
     vf all = vf_max(vf_max(best[0], best[1]), vf_max(best[2], best[3]));
+    for (; i + LANES <= n; i += LANES)
+        all = vf_max(all, vf_load(x + i));
     float largest = -INFINITY;
     for (size_t lane = 0; lane < LANES; lane++)
         largest = MAX(all[lane], largest);
@@ -40,7 +42,7 @@ static float largest_of(const float *x, size_t n)
 
 void ISA(softmax)(float *y, const float *x, size_t n)
 {
-    vf largest = vf_splat(largest_of(x, n)), sums = vf_splat(0);
+    vf largest = vf_splat(ISA(largest)(x, n)), sums = vf_splat(0);
     size_t whole = n / LANES * LANES;
 #pragma GCC unroll 2
     for (size_t i = 0; i < whole; i += LANES) {
@@ -68,8 +70,8 @@ struct float_range ISA(range)(const float *x, size_t n)
         below = vf_max(below, -v);
         above = vf_max(above, v);
     }
-    return (struct float_range){-largest_of((const float *)&below, LANES),
-                                largest_of((const float *)&above, LANES)};
+    return (struct float_range){-ISA(largest)((const float *)&below, LANES),
+                                ISA(largest)((const float *)&above, LANES)};
 }
 
 float ISA(dot)(const float *a, const float *b, size_t n)
@@ -77,19 +79,12 @@ float ISA(dot)(const float *a, const float *b, size_t n)
     vf sums = vf_splat(0);
     for (size_t i = 0; i < n; i += LANES)
         sums = vf_madd(vf_load_upto(a + i, n - i), vf_load_upto(b + i, n - i), sums);
-    typedef float quarter __attribute__((vector_size(16)));
-    quarter parts[LANES / 4];
-    memcpy(parts, &sums, sizeof sums);
-    UNROLLED
-    for (size_t part = 1; part < LANES / 4; part++)
-        parts[0] += parts[part];
-    return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+    return vf_sum(sums);
 }
 
-size_t ISA(shortlist)(uint32_t *found, const float *x, size_t n, float margin)
+size_t ISA(shortlist)(uint32_t *found, const float *x, size_t n, float least)
 {
     enum { STEP = 32 }; /* a bit for each */
-    const float least = largest_of(x, n) - margin;
     size_t count = 0, i = 0;
     for (; i + STEP <= n; i += STEP) {
         uint32_t near = 0;
@@ -103,23 +98,6 @@ size_t ISA(shortlist)(uint32_t *found, const float *x, size_t n, float margin)
         if (!(x[i] < least))
             found[count++] = (uint32_t)i;
     return count;
-}
-
-size_t ISA(argmax)(const float *x, size_t n)
-{
-    enum { BLOCK = 32 * LANES };
-    size_t best = 0;
-    float largest = -INFINITY;
-    for (size_t i = 0; i < n; i += BLOCK) {
-        float candidate = largest_of(x + i, MIN(BLOCK, n - i));
-        if (candidate > largest) {
-            largest = candidate;
-            best = i;
-        }
-    }
-    while (best + 1 < n && x[best] != largest)
-        best++;
-    return best;
 }
 
 void ISA(multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n)

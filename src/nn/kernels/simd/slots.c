@@ -36,6 +36,6 @@ const struct kernels ISA(kernels) = {
     .shortlist = ISA(shortlist),
     .dot = ISA(dot),
     .range = ISA(range),
-    .argmax = ISA(argmax),
+    .largest = ISA(largest),
     .saturate = saturate,
 };

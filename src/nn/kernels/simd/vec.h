@@ -53,6 +53,17 @@ INLINE void vf_store_upto(float *p, vf v, size_t n)
         vf_store_part(p, v, n);
 }
 
+INLINE float vf_sum(vf v)
+{
+    typedef float quarter __attribute__((vector_size(16)));
+    quarter parts[LANES / 4];
+    memcpy(parts, &v, sizeof v);
+    UNROLLED
+    for (size_t part = 1; part < LANES / 4; part++)
+        parts[0] += parts[part];
+    return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+}
+
 /* The kernels of this build; struct kernels describes them. */
 void ISA(gemm)(const struct gemm *g);
 void ISA(depthwise)(const struct depthwise *d);
@@ -69,7 +80,7 @@ void ISA(tanh)(float *y, const float *x, size_t n);
 void ISA(softmax)(float *y, const float *x, size_t n);
 void ISA(multiply_add)(float *y, const float *a, const float *b, const float *c, size_t n);
 void ISA(blend)(float *y, const float *from, const float *to, const float *share, size_t n);
-size_t ISA(shortlist)(uint32_t *found, const float *x, size_t n, float margin);
+size_t ISA(shortlist)(uint32_t *found, const float *x, size_t n, float least);
 float ISA(dot)(const float *a, const float *b, size_t n);
 struct float_range ISA(range)(const float *x, size_t n);
-size_t ISA(argmax)(const float *x, size_t n);
+float ISA(largest)(const float *x, size_t n);
