@@ -98,6 +98,7 @@ libcore_a_SOURCES = \
 	src/model/loader.c src/model/loader.h \
 	src/model/lookalike.c src/model/lookalike.h \
 	src/model/model.c src/model/model.h \
+	src/model/paddle_dictionary.c src/model/paddle_dictionary.h \
 	src/model/places.c src/model/places.h \
 	src/model/probe.c src/model/probe.h \
 	src/model/shared.c src/model/shared.h \

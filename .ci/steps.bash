@@ -158,6 +158,9 @@ step_nehalem() {
     serves_sample qemu-x86_64 -cpu Nehalem -E LD_LIBRARY_PATH=build-ci/no-blas build/cnocrd \
         2>build-ci/no-blas/log
     grep 'isa portable' build-ci/no-blas/log
+    # Any maker's processor gets the SIMD kernels that it can run.
+    qemu-x86_64 -cpu max,vendor=HygonGenuine build/cnocrd read --isa avx2 -m azur_lane samples/digits.png |
+        grep -x 47113
 }
 
 step_deb() {

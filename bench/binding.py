@@ -44,7 +44,7 @@ def main() -> None:
     calls = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
     crop = np.array(Image.open(SAMPLE).convert("RGB"))
     height, width, _ = crop.shape
-    reader = cnocrd.Reader()
+    reader = cnocrd.Reader(cache_size=0)
     handle = reader._open()
 
     # The library alone: two bare calls whose arguments are ready.

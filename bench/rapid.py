@@ -47,7 +47,7 @@ def write_dictionary(path: str) -> None:
 
 @contextlib.contextmanager
 def rapidocr(engine: str = "onnxruntime") -> Iterator[Peer]:
-    """Or openvino, or rapidocrlite, which may have -fast after it."""
+    """Or openvino, or rapidocrlite, which may have -fast after it; or faster-paddle."""
     with tempfile.NamedTemporaryFile(suffix=".txt") as dictionary:
         if engine.startswith("rapidocrlite"):
             write_dictionary(dictionary.name)
@@ -82,7 +82,25 @@ def load(engine: str, dictionary: str) -> Any:
     return RapidOCR(params=settings)
 
 
+def serve_faster_paddle() -> None:
+    """Another program, with PP-OCRv6 tiny. It always looks for the text."""
+    from faster_paddle import OcrEngine
+
+    engine = OcrEngine(model_size="tiny", threads=1)
+    for request in sys.stdin:
+        output = engine.ocr(base64.b64decode(json.loads(request)[0]))
+        results = []
+        for run in output["bounds"].values():
+            (x1, y1), (x2, y2) = run["topLeftCoord"], run["bottomRightCoord"]
+            corners = [[x1, y1], [x2, y1], [x2, y2], [x1, y2]]
+            results.append({"position": corners, "text": run["text"]})
+        print(json.dumps({"text": output["text"], "score": None, "results": results}), flush=True)
+
+
 def main() -> None:
+    if sys.argv[1] == "faster-paddle":
+        serve_faster_paddle()
+        return
     reader = load(*sys.argv[1:])
     for request in sys.stdin:
         image, detects = json.loads(request)

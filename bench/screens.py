@@ -30,6 +30,7 @@ PEERS = {
     "RapidOCR, OpenVINO": "openvino",
     "rapidocrlite": "rapidocrlite",
     "rapidocrlite, fast_mode": "rapidocrlite-fast",
+    "faster-paddle, PP-OCRv6 tiny": "faster-paddle",
 }
 
 
@@ -89,7 +90,7 @@ def report(contestants: list[Contestant]) -> None:
 def plot(contestants: list[Contestant], path: Path) -> None:
     """A legend, since the peers run one model and so lie too close for labels."""
     figure, axes = plt.subplots(figsize=(9, 4.2), layout="constrained")
-    for c, marker in zip(contestants, "oPsD^v<>", strict=False):
+    for c, marker in zip(contestants, "oPsD^v<>X", strict=False):
         label = f"{c.name}\n{c.milliseconds:,.0f} ms, {c.percent('read'):.1f}%, {c.peak_mb:.0f} MB"
         colour = "tab:blue" if c.name in OURS else "tab:orange"
         point = c.milliseconds, c.percent("read")

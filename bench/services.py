@@ -129,7 +129,10 @@ def running(*command: object) -> Iterator[Service]:
 def cnocrd(
     models: Path, workers: int, *settings: object, program: Path = PROGRAM
 ) -> contextlib.AbstractContextManager[Service]:
+    """The cache is off, unless a setting says otherwise: a first look must not come from it."""
     options = ["--listen", "127.0.0.1:PORT", "--models", models, "--workers", workers]
+    if not any(str(setting).startswith("--cache-size") for setting in settings):
+        options.append("--cache-size=0")
     return running(program, "serve", *options, *settings)
 
 

@@ -89,11 +89,37 @@ static char *aliases_of(struct catalog_search *search, size_t index)
     return copy;
 }
 
+static bool gives_alias(struct catalog_search *search, size_t index, const char *alias)
+{
+    char *rest = aliases_of(search, index);
+    for (const char *name; (name = strsep(&rest, ALIAS_SEPARATORS));)
+        if (strcmp(name, alias) == 0)
+            return true;
+    return false;
+}
+
+/* A renamed copy has its original's aliases, but they stay with a model of the original's name. */
+static bool owns_alias(struct catalog_search *search, size_t index, const char *alias)
+{
+    const struct place *own = places_at(&search->places, index);
+    bool is_anothers = false;
+    for (size_t i = index + 1; i < places_count(&search->places); i++) {
+        const struct place *later = places_at(&search->places, i);
+        if (later->directory == own->directory || !gives_alias(search, i, alias))
+            continue;
+        if (strcmp(later->name, own->name) == 0)
+            return true;
+        is_anothers = true;
+    }
+    return !is_anothers;
+}
+
 static int enter_aliases(struct catalog_search *search, size_t index, struct error *e)
 {
     char *rest = aliases_of(search, index);
     for (const char *name; (name = strsep(&rest, ALIAS_SEPARATORS));)
-        if (*name && is_wanted(search, name) && enter(search, index, name, e) < 0)
+        if (*name && is_wanted(search, name) && owns_alias(search, index, name) &&
+            enter(search, index, name, e) < 0)
             return -1;
     return 0;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/paddle_dictionary.h"
 #include "sys/file.h"
 
 #define LABEL_FILE_MAX_BYTES (16 * MIB)
@@ -35,7 +36,13 @@ static int read_file(const struct model *model, const char *name, int classes, s
     struct buffer file;
     if (file_read(path.text, LABEL_FILE_MAX_BYTES, &file, e) < 0)
         return -1;
-    int status = parse(file.data, file.size, &model->spec, classes, out, e);
+    struct buffer listed = {0};
+    const struct buffer *lines = path_has_suffix(name, ".yml") ? &listed : &file;
+    int status =
+        lines == &listed ? paddle_dictionary_parse(file.size ? file.data : "", &listed, e) : 0;
+    if (status == 0)
+        status = parse(lines->data, lines->size, &model->spec, classes, out, e);
+    buffer_free(&listed);
     buffer_free(&file);
     return status < 0 ? fail_in(e, "%s", path.text) : 0;
 }
@@ -108,6 +115,9 @@ int dictionary_load(struct model *model, bool is_loose, int classes, struct erro
         return fail_in(e, "%s: metadata '" CHARACTERS_KEY "'", model->source);
     if (text)
         return 0;
+    if (file_exists(path_join(model->folder, PADDLE_SETTINGS_FILE).text) &&
+        (!is_loose || strcmp(model->name, "inference") == 0))
+        return read_file(model, PADDLE_SETTINGS_FILE, classes, &model->own_labels, e);
 
     struct pool pool = {0};
     struct text_list names;

@@ -1,5 +1,7 @@
 #include "model/family.h"
 
+#include <string.h>
+
 #include "model/probe.h"
 
 enum { PPOCR_HEIGHT = 48 };
@@ -35,7 +37,11 @@ void family_defaults(struct shared_network *shared, struct model_spec *spec)
     if (rank <= 0) /* some exporters declare a scalar for what they do not know */
         rank = probe_output_rank(shared);
     if (rank == 4) {
+        /* ImageNet's, which PP-OCR applies in this order to blue, green and red. */
+        static const float mean[] = {0.485F, 0.456F, 0.406F}, std[] = {0.229F, 0.224F, 0.225F};
         spec->kind = KIND_DETECTOR;
+        memcpy(spec->mean, mean, sizeof mean);
+        memcpy(spec->std, std, sizeof std);
     } else {
         spec->height = height;
         spec->margins = MARGINS_PPOCR;

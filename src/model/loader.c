@@ -8,6 +8,7 @@
 #include "nn/mxnet/checkpoint.h"
 #include "sys/file.h"
 
+#define PADDLE_MODEL_FILE "inference.onnx"
 #define SPEC_FILE_MAX_BYTES (64 * KIB)
 
 static bool holds(const char *folder, const char *name)
@@ -44,8 +45,8 @@ static bool names_network(const char *folder)
 
 bool model_folder_has_weights(const char *folder)
 {
-    return holds(folder, MODEL_FILE) || mxnet_folder_has_checkpoint(folder) ||
-           names_network(folder);
+    return holds(folder, MODEL_FILE) || holds(folder, PADDLE_MODEL_FILE) ||
+           mxnet_folder_has_checkpoint(folder) || names_network(folder);
 }
 
 bool model_is_loose(const char *path)
@@ -118,7 +119,9 @@ static int open_folder(struct model *model, struct network_store *store, const c
     const char *folder = model->folder;
     bool is_checkpoint =
         !given.network && !holds(folder, MODEL_FILE) && mxnet_folder_has_checkpoint(folder);
-    const struct path file = path_join(folder, given.network ? given.network : MODEL_FILE);
+    const bool is_paddles = !holds(folder, MODEL_FILE) && holds(folder, PADDLE_MODEL_FILE);
+    const char *usual = is_paddles ? PADDLE_MODEL_FILE : MODEL_FILE;
+    const struct path file = path_join(folder, given.network ? given.network : usual);
     if (open_network(model, store, is_checkpoint ? folder : file.text, is_checkpoint, e) < 0)
         return -1;
     set_defaults(model, given.channels == CHANNELS_UNSAID);
@@ -138,6 +141,17 @@ static int open_loose(struct model *model, struct network_store *store, const ch
         return -1;
     set_defaults(model, true);
     return 0;
+}
+
+/* ALAS's two networks for digits learnt one narrow face, and take a wide 1 for "1L". */
+static int narrow_for_upstream_digits(struct model *model, struct error *e)
+{
+    enum { CLASSES = 39, WIDEN_PERCENT = 80 };
+    if (model->shared->facts.classes != CLASSES || strcmp(model->origin, "external") != 0 ||
+        model->spec.channels != CHANNELS_GREY || model->spec.stretch)
+        return 0;
+    model->spec.widen_percent = WIDEN_PERCENT;
+    return read_spec(model->folder, &model->spec, &model->pool, e);
 }
 
 static int load(struct model *model, struct network_store *store, const char *path, struct error *e)
@@ -164,6 +178,8 @@ static int load(struct model *model, struct network_store *store, const char *pa
     model->min_columns = facts->min_columns;
     model->stride = facts->stride;
     model->needs_softmax = facts->needs_softmax;
+    if (!is_loose && narrow_for_upstream_digits(model, e) < 0)
+        return -1;
     return dictionary_load(model, is_loose, facts->classes, e);
 }
 

@@ -38,6 +38,7 @@ libexec_a_SOURCES = \
 	src/nn/kernels/kernels.h \
 	src/nn/kernels/matrix.c src/nn/kernels/matrix.h \
 	src/nn/kernels/winograd_weights.c src/nn/kernels/winograd_weights.h \
+	src/nn/kernels/x86.h \
 	src/nn/onnx/message.c src/nn/onnx/message.h \
 	src/nn/onnx/external.c src/nn/onnx/external.h \
 	src/nn/onnx/parse.c src/nn/onnx/read.h \

@@ -1,6 +1,7 @@
 """ONNX's own test cases, from Debian's libonnx-testdata."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,8 @@ def test_each_case_passes_or_is_refused(cnocrd, tmp_path):
     cases = sorted({data.parent for data in DATA.glob("*/*/test_data_set_0")})
     passed = sum(passes(cnocrd, case, tmp_path / str(n)) for n, case in enumerate(cases))
     print(f"{passed} of {len(cases)} cases pass; the others are refused")
-    assert passed >= 310
+    claim = re.search(r"(\d+) pass through", (ROOT / "docs/operators.md").read_text())
+    assert passed == int(claim[1]) >= 421
 
 
 def test_the_manual_has_the_table_of_operators(cnocrd):

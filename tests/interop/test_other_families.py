@@ -13,6 +13,7 @@ import onnx
 import onnxruntime
 import pytest
 import requests
+import yaml
 from PIL import Image, ImageDraw, ImageFont
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
@@ -228,3 +229,22 @@ def test_cnocr_2_reads_as_under_onnx_runtime(cnocrd, tmp_path, monkeypatch, name
     assert len(set(wanted)) > 3
     done = cnocrd("read", "--models", tmp_path, "-m", "cnocr-v2", "--compat", tmp_path / "line.png")
     assert done.stdout.strip() == wanted
+
+
+@pytest.mark.parametrize("unicode", [True, False])
+def test_paddles_own_folders_load_as_they_come(cnocrd, v4_folder, tmp_path, unicode):
+    recogniser, detector = (onnx.load(v4_folder / f"{name}.onnx") for name in V4.values())
+    characters = {entry.key: entry.value for entry in recogniser.metadata_props}["character"]
+    del recogniser.metadata_props[:]
+    del detector.graph.output[0].type.tensor_type.shape.dim[:]  # a scalar, as PP-OCRv5 declares
+    for name, model in (("rec", recogniser), ("det", detector)):
+        (tmp_path / name).mkdir()
+        onnx.save(model, tmp_path / name / "inference.onnx")
+    step = {"character_dict": characters.splitlines(), "name": "CTCLabelDecode"}
+    settings = yaml.dump({"PostProcess": step}, allow_unicode=unicode)
+    (tmp_path / "rec/inference.yml").write_text(settings, "utf-8")
+    drawn((360, 80), ((180, 40), "It's #1: 50% off")).save(tmp_path / "sale.png")
+    given = ["read", "--layout=screen", "--format=text", tmp_path / "sale.png", "--models"]
+    wanted = cnocrd(*given, v4_folder, "-m", V4["model"], "--detector", V4["detector"]).stdout
+    assert "50%" in wanted
+    assert cnocrd(*given, tmp_path, "-m", "rec", "--detector", "det").stdout == wanted

@@ -121,6 +121,15 @@ def test_refuses_what_it_would_misread(cnocrd, tmp_path, form, complaint):
     assert complaint in message
 
 
+def test_a_renamed_copy_leaves_an_alias_to_its_original(cnocrd, tmp_path):
+    for folder in ("first/bars", "first/a_copy", "second/bars"):
+        write_model(tmp_path / folder, aliases="stripes")
+    for first in ("first", "first/a_copy"):
+        listing = cnocrd("models", "--models", tmp_path / first, "--models", tmp_path / "second")
+        rows = {row.split()[0]: row.split()[2] for row in listing.stdout.splitlines()}
+        assert rows["stripes"] == rows["bars"] != rows["a_copy"]
+
+
 def test_an_alias_outlives_its_shadowed_name(cnocrd, tmp_path):
     write_model(tmp_path / "first/bars")
     write_model(tmp_path / "second/bars", origin="bundled", aliases="stripes, lines")

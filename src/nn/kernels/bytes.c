@@ -3,22 +3,14 @@
 #include <math.h>
 
 #if defined(__x86_64__)
-#include <cpuid.h>
-
-/* Not every compiler's __builtin_cpu_supports knows it. */
-static bool has_avx_vnni(void)
-{
-    enum { FEATURES = 7, AVX_VNNI = 1 << 4 };
-    unsigned a, b, c, d;
-    return __get_cpuid_count(FEATURES, 1, &a, &b, &c, &d) && a & AVX_VNNI;
-}
+#include "nn/kernels/x86.h"
 
 const struct byte_kernels *byte_kernels_for(const struct kernels *floats)
 {
     if (floats == &kernels_avx512)
-        return __builtin_cpu_supports("avx512vnni") ? &bytes_avx512_vnni : NULL;
+        return x86_features() & X86_AVX512_VNNI ? &bytes_avx512_vnni : NULL;
     if (floats == &kernels_avx2)
-        return has_avx_vnni() ? &bytes_avx_vnni : &bytes_avx2;
+        return x86_features() & X86_AVX_VNNI ? &bytes_avx_vnni : &bytes_avx2;
     return NULL;
 }
 #elif defined(HAVE_NEON_DOT)

@@ -1,6 +1,9 @@
 #include "nn/kernels/isa.h"
 
 #include "nn/kernels/blas.h"
+#if defined(__x86_64__)
+#include "nn/kernels/x86.h"
+#endif
 
 const char *const isa_names[ISA_COUNT + 1] = {"auto", "avx512",   "avx2", "neon",
                                               "blas", "portable", NULL};
@@ -8,11 +11,9 @@ const char *const isa_names[ISA_COUNT + 1] = {"auto", "avx512",   "avx2", "neon"
 static const struct kernels *simd_kernels(enum isa isa)
 {
 #if defined(__x86_64__)
-    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("popcnt");
-    if (isa == ISA_AVX512 && has_avx2 && __builtin_cpu_supports("avx512f"))
+    if (isa == ISA_AVX512 && x86_features() & X86_AVX512)
         return &kernels_avx512;
-    if (isa == ISA_AVX2 && has_avx2)
+    if (isa == ISA_AVX2 && x86_features() & X86_AVX2)
         return &kernels_avx2;
 #elif defined(__aarch64__)
     if (isa == ISA_NEON)

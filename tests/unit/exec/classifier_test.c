@@ -7,6 +7,7 @@
 #include "unit/exec/support.h"
 
 enum { FRAMES = 75, DEPTH = 64, CLASSES = 3000, COMMON = 40 };
+#define TOLERANCE 5e-3F
 
 static struct pool pool;
 static struct error error;
@@ -68,20 +69,26 @@ static void take(void *context, const uint32_t *classes, const float *probabilit
 
 static bool is_exact(float got, float want)
 {
-    return fabsf(got - want) <= 5e-3F * want;
+    return fabsf(got - want) <= TOLERANCE * want;
 }
 
+/* The classes that are listed share among them what the others have, which is little. */
 static void check_frame(const float *got, const float *want, const struct likely_classes *likely)
 {
+    float listed = 0;
     for (size_t n = 0; n < CLASSES; n++)
-        assert_true(want[n] > 2e-3F ? is_exact(got[n], want[n]) : fabsf(got[n] - want[n]) < 1e-3F);
+        listed += got[n] > 0 ? want[n] : 0;
+    assert_true(listed > 0.98F);
+    for (size_t n = 0; n < CLASSES; n++)
+        if (got[n] > 0)
+            assert_float_equal((got[n] * listed), want[n], (TOLERANCE * fmaxf(want[n], 2e-2F)));
     for (size_t i = 0; i < likely->wanted_count; i++) {
         const uint32_t class = likely->wanted[i];
         size_t likelier = 0;
         for (size_t k = 1; k < likely->wanted_count; k++)
             likelier += want[likely->wanted[k]] > want[class];
         if (i == 0 || likelier < LIKELY_MOST_WANTED / 2)
-            assert_true(is_exact(got[class], want[class]));
+            assert_true(is_exact(got[class] * listed, want[class]));
     }
 }
 
