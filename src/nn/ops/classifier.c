@@ -18,8 +18,9 @@ enum { BLOCK_FRAMES = 32 };
 #define EXACT_NATS 9.21F
 /* And it is not listed with less than a millionth. */
 #define LIKELY_NATS 13.82F
-/* Nothing can pass its bound, so the best class is never missed. A class that is not the frame's
- * own seldom gets to this share of it, which must lie EXACT_NATS below the best. */
+/* Nothing can pass its bound, so no class is missed that has a tenth of the best one's probability.
+ * One that is not the frame's own seldom gets to a share of it, which must lie EXACT_NATS below. */
+#define RIVAL_NATS 2.31F
 #define USUAL_SHARE 0.5F
 
 struct classifier {
@@ -72,7 +73,7 @@ static bool may_stop(const struct frame_logits *frame, struct chunk_bound bound,
 {
     const float most = bound.size * sqrtf(spread);
     const float room = frame->best - frame->deviation - bound.bias;
-    return most < room && USUAL_SHARE * most + EXACT_NATS < room;
+    return most + RIVAL_NATS < room && USUAL_SHARE * most + EXACT_NATS < room;
 }
 
 /* Gives each frame the rough logits that it needs, and at least `least_count`. */

@@ -75,10 +75,13 @@ static bool is_exact(float got, float want)
 /* The classes that are listed share among them what the others have, which is little. */
 static void check_frame(const float *got, const float *want, const struct likely_classes *likely)
 {
-    float listed = 0;
-    for (size_t n = 0; n < CLASSES; n++)
+    float listed = 0, best = 0, best_missed = 0;
+    for (size_t n = 0; n < CLASSES; n++) {
         listed += got[n] > 0 ? want[n] : 0;
-    assert_true(listed > 0.98F);
+        best = fmaxf(best, want[n]);
+        best_missed = fmaxf(best_missed, got[n] > 0 ? 0 : want[n]);
+    }
+    assert_true(best_missed < best / 10 && 1 - listed - best_missed < 2e-3F);
     for (size_t n = 0; n < CLASSES; n++)
         if (got[n] > 0)
             assert_float_equal((got[n] * listed), want[n], (TOLERANCE * fmaxf(want[n], 2e-2F)));
