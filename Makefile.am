@@ -69,10 +69,21 @@ libcore_a_SOURCES = \
 	src/ink/grey.c src/ink/grey.h \
 	src/ink/histogram.c src/ink/histogram.h \
 	src/ink/mask.c src/ink/mask.h \
+	src/layout/backdrop.c src/layout/backdrop.h \
+	src/layout/bearing.c src/layout/bearing.h \
 	src/layout/cells.c src/layout/cells.h \
+	src/layout/columns.c src/layout/columns.h \
+	src/layout/flow.c src/layout/flow.h \
+	src/layout/furigana.c src/layout/furigana.h \
+	src/layout/grid.h src/layout/grid_columns.c src/layout/grid_rows.c \
+	src/layout/row_index.c src/layout/row_index.h \
 	src/layout/page.c src/layout/page.h \
-	src/layout/row_order.c src/layout/row_order.h \
 	src/layout/page_views.c src/layout/page_views.h \
+	src/layout/panes.c src/layout/panes.h \
+	src/layout/paragraphs.c src/layout/paragraphs.h \
+	src/layout/row_order.c src/layout/row_order.h \
+	src/layout/sheet.h \
+	src/layout/wording.c src/layout/wording.h \
 	src/locate/dbnet.c src/locate/dbnet.h \
 	src/locate/dbnet_boxes.c src/locate/dbnet_boxes.h \
 	src/locate/dbnet_scale.c src/locate/dbnet_scale.h \
@@ -122,6 +133,7 @@ libcore_a_SOURCES = \
 	src/read/review.c src/read/review.h \
 	src/read/sieve.c src/read/sieve.h \
 	src/render/document.c src/render/document.h \
+	src/render/pitch.c src/render/pitch.h \
 	src/render/reply.c src/render/reply.h \
 	src/render/spacing.c src/render/spacing.h \
 	src/render/tesseract.c src/render/tesseract.h \

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/utf8.h"
+#include "layout/wording.h"
 #include "text/words.h"
 
 char *view_text(const struct ocr_line *lines, size_t count, bool spaced, struct pool *pool)
@@ -60,15 +60,14 @@ int view_row(const struct ocr_line *runs, size_t count, bool spaced, struct pool
         row->score = fminf(row->score, run->score);
         row->box = box_union(row->box, run->box);
         row->wraps = run->wraps;
+        row->ruby_count += run > runs ? run->ruby_count : 0; /* the page has them in one array */
     }
     return view_words(row, pool, e);
 }
 
 static bool is_space(const struct ocr_char *c)
 {
-    uint32_t code = 0;
-    utf8_decode(c->text, strlen(c->text), &code);
-    return is_space_code(code);
+    return is_space_code(code_of(c));
 }
 
 int view_words(struct ocr_line *line, struct pool *pool, struct error *e)

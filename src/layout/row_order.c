@@ -46,3 +46,47 @@ size_t rows_sort(struct row_member *members, size_t count)
     }
     return row;
 }
+
+static int by_top(const void *left, const void *right)
+{
+    const struct row_member *a = left, *b = right;
+    return a->box.y1 != b->box.y1 ? a->box.y1 - b->box.y1 : by_left(a, b);
+}
+
+size_t strips_sort(struct row_member *members, size_t count, enum axis_name axis, int reach)
+{
+    if (count > 1)
+        qsort(members, count, sizeof *members, axis == ALONG_X ? by_left : by_top);
+    size_t strips = 0;
+    int reached = 0;
+    for (struct row_member *m = members; m < members + count; m++) {
+        const int from = axis == ALONG_X ? m->box.x1 : m->box.y1;
+        const int to = axis == ALONG_X ? m->box.x2 : m->box.y2;
+        const bool starts = m == members || from - reached > reach;
+        reached = starts ? to : MAX(reached, to);
+        strips += starts;
+        m->row = strips - 1;
+    }
+    return strips;
+}
+
+size_t row_end(const struct row_member *members, size_t count, size_t first, struct box *box)
+{
+    size_t end = first;
+    for (*box = members[first].box; end < count && members[end].row == members[first].row; end++)
+        *box = box_union(*box, members[end].box);
+    return end;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+int quantile_of(int *values, size_t count, double share)
+{
+    if (count == 0)
+        return 0;
+    qsort(values, count, sizeof *values, by_value);
+    return values[(size_t)(share * (double)(count - 1) + 0.5)];
+}

@@ -84,7 +84,7 @@ static int read_item(struct batch *batch, struct batch_item *item, struct runner
     return status;
 }
 
-static void run_part(struct job *job, size_t part, struct runner *runner)
+static void read_part(struct job *job, size_t part, struct runner *runner)
 {
     struct batch *batch = (struct batch *)job;
     struct batch_item *item = &batch->items[part];
@@ -103,7 +103,7 @@ int batch_start(struct batch *batch, size_t count, const struct ocr_limits *limi
         return fail_no_memory(e);
     batch->limits = limits;
     batch->count = batch->job.parts = count;
-    batch->job.run = run_part;
+    batch->job.run = read_part;
     return 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include "codec/encode.h"
 #include "layout/cells.h"
+#include "layout/page.h"
 #include "layout/page_views.h"
 #include "ocr/warnings.h"
 #include "read/line.h"

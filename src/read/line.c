@@ -156,7 +156,8 @@ int line_make(const struct reader *reader, const struct reading *reading, struct
                               pool_alloc(pool, text->count, sizeof *line->chars),
                               text->count,
                               .vertical = reading->look.stacked,
-                              .slanted = !reading->look.stacked && frame.along.x != 1};
+                              .slanted = !reading->look.stacked && frame.along.x != 1,
+                              .run = run_moved(reading->run, area.x1, area.y1)};
     if (!line->text || !line->chars)
         return fail_no_memory(e);
     for (int i = 0; i < 4 && line->slanted; i++) {

@@ -115,6 +115,8 @@ static void put_line(struct buffer *out, const struct ocr_line *line)
     if (line->vertical)
         buffer_puts(out, ",\"vertical\":true");
     put_words(out, ",\"words\":", line->words, line->word_count);
+    if (line->ruby_count > 0)
+        put_words(out, ",\"ruby\":", line->ruby, line->ruby_count);
     buffer_puts(out, ",\"chars\":[");
     for (size_t i = 0; i < line->char_count; i++) {
         const struct ocr_char *c = &line->chars[i];

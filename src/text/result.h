@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "base/text_list.h"
-#include "image/image.h"
+#include "image/run.h"
 
 /* Positions are pixels of the upright image. */
 struct ocr_char {
@@ -14,7 +14,7 @@ struct ocr_char {
     struct box box;
 };
 
-/* Characters between two spaces, or the words of a table's cell. */
+/* Characters between two spaces, the words of a table's cell, or a run of furigana. */
 struct ocr_word {
     const char *text; /* NULL in an empty cell */
     float score;      /* of its weakest character */
@@ -41,19 +41,23 @@ struct ocr_point {
 struct ocr_line {
     const char *text;
     float score;    /* of its weakest character */
-    struct box box; /* as thick as the line is, also where its letters are all low */
+    struct box box; /* with the margins that it was read with */
     struct ocr_char *chars;
     size_t char_count;
     bool vertical; /* its characters stand upright, one below the other */
     bool slanted;
     struct ocr_point corners[4]; /* if slanted: clockwise from the text's top left, in the box */
+    struct run run;              /* as it was located; of a row, its first */
 
     /* Its place on the page. */
+    struct box band; /* as high as its type, whichever letters it has, and as long as its ink */
     size_t source;   /* its index among the runs that the page was made of */
     size_t row;      /* the same for the runs of one row, which follow each other */
     size_t block;    /* the same for the rows of one paragraph, list or table */
     bool after_rule; /* a rule parts it from the run before */
     bool wraps;      /* it is running text that goes on in the next row */
+    struct ocr_word *ruby; /* its furigana */
+    size_t ruby_count;
 
     /* Only in a result. */
     struct ocr_word *words;
