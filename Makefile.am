@@ -76,11 +76,11 @@ libcore_a_SOURCES = \
 	src/layout/flow.c src/layout/flow.h \
 	src/layout/furigana.c src/layout/furigana.h \
 	src/layout/grid.h src/layout/grid_columns.c src/layout/grid_rows.c \
-	src/layout/row_index.c src/layout/row_index.h \
 	src/layout/page.c src/layout/page.h \
 	src/layout/page_views.c src/layout/page_views.h \
 	src/layout/panes.c src/layout/panes.h \
 	src/layout/paragraphs.c src/layout/paragraphs.h \
+	src/layout/row_index.c src/layout/row_index.h \
 	src/layout/row_order.c src/layout/row_order.h \
 	src/layout/sheet.h \
 	src/layout/wording.c src/layout/wording.h \
@@ -202,6 +202,7 @@ libdaemon_a_SOURCES += \
 	src/daemon/http/rapidocr_route.c src/daemon/http/rapidocr_route.h \
 	src/daemon/http/routes.c src/daemon/http/routes.h \
 	src/daemon/http/server.c src/daemon/http/server.h \
+	src/daemon/http/umi_layout.c src/daemon/http/umi_layout.h \
 	src/daemon/http/umi_routes.c src/daemon/http/umi_routes.h \
 	src/daemon/http/upload.c src/daemon/http/upload.h \
 	src/daemon/http/urlencoded.c src/daemon/http/urlencoded.h \

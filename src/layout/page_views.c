@@ -65,6 +65,27 @@ int view_row(const struct ocr_line *runs, size_t count, bool spaced, struct pool
     return view_words(row, pool, e);
 }
 
+bool is_mostly_turned(const struct ocr_line *runs, size_t count)
+{
+    size_t chars[2] = {0};
+    for (size_t i = 0; i < count; i++)
+        chars[runs[i].vertical || runs[i].slanted] += runs[i].char_count;
+    return chars[1] > chars[0];
+}
+
+struct row_member *view_members(const struct ocr_line *runs, size_t count, bool across,
+                                struct pool *pool)
+{
+    struct row_member *members = pool_alloc(pool, count, sizeof *members);
+    for (size_t i = 0, row = 0; members && i < count; i++) {
+        row += i > 0 && runs[i].row != runs[i - 1].row;
+        members[i] = (struct row_member){runs[i].band, i, row};
+    }
+    if (members && across && !is_mostly_turned(runs, count))
+        rows_sort(members, count);
+    return members;
+}
+
 static bool is_space(const struct ocr_char *c)
 {
     return is_space_code(code_of(c));

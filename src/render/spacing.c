@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "layout/row_order.h"
+#include "layout/page_views.h"
 #include "layout/wording.h"
 #include "render/pitch.h"
 #include "text/words.h"
@@ -65,14 +65,15 @@ static void place_fixed(struct typing *t)
 /* The pixels of one level, if all rows are indented by whole levels; else 0. `edges` is sorted. */
 static double indent_of(const struct typing *t, const struct row_member *edges)
 {
-    double step = 0;
+    double step = 0, deepest = 0;
     for (size_t i = 0; i < t->count; i++) {
         const int x = edges[i].box.x1 - edges->box.x1;
         if (!starts_row(t, edges[i].index) || edges[i].row == 0)
             continue;
         const double levels = step > 0 ? fmax(round(x / step), 1) : 1;
-        if (step > 0 && fabs(x - levels * step) > step / 3)
+        if ((step > 0 && fabs(x - levels * step) > step / 3) || levels > deepest + 2)
             return 0;
+        deepest = levels;
         step = x / levels;
     }
     return step <= WIDEST_INDENT * t->height ? step : 0;
@@ -152,11 +153,13 @@ static bool count_blanks(const struct typing *t, struct spaced_row *rows)
 {
     int *steps = pool_alloc(t->pool, t->rows, sizeof *steps); /* twice the pixels */
     size_t count = 0;
-    for (size_t i = 1; steps && i < t->rows; i++) {
-        rows[i].blanks_before =
-            rows[i].box.y1 + rows[i].box.y2 - rows[i - 1].box.y1 - rows[i - 1].box.y2;
-        if (2 * rows[i].blanks_before >= 3 * t->height)
-            steps[count++] = rows[i].blanks_before;
+    struct box above = {0}, row;
+    for (size_t first = 0, end; steps && first < t->count; first = end, above = row) {
+        end = row_end(t->members, t->count, first, &row);
+        const int step = first > 0 ? row.y1 + row.y2 - above.y1 - above.y2 : 0;
+        rows[t->members[first].row].blanks_before = step;
+        if (2 * step >= 3 * t->height)
+            steps[count++] = step;
     }
     const int low = quantile_of(steps, count, 0.15);
     size_t single = 0;
@@ -179,10 +182,11 @@ static bool type_rows(const struct typing *t, struct spaced_row *rows)
         int column = 0;
         text.size = 0;
         row->score = 1;
-        end = row_end(t->members, t->count, first, &row->box);
+        end = row_end(t->members, t->count, first, &(struct box){0});
         for (size_t i = first; i < end; i++) {
             move_to(&text, &column, t->columns[i]);
             put_run(t, run_at(t, i), &text, &column);
+            row->box = box_union(row->box, run_at(t, i)->box);
             row->score = fminf(row->score, run_at(t, i)->score);
         }
         row->text = pool_strndup(t->pool, text.data, text.size);
@@ -193,37 +197,24 @@ static bool type_rows(const struct typing *t, struct spaced_row *rows)
     return !failed;
 }
 
-/* Text that mostly runs down or aslant has no places in plain text: it keeps its reading order. */
-static bool is_mostly_turned(const struct ocr_line *runs, size_t count)
-{
-    size_t chars[2] = {0};
-    for (size_t i = 0; i < count; i++)
-        chars[runs[i].vertical || runs[i].slanted] += runs[i].char_count;
-    return chars[1] > chars[0];
-}
-
 struct spaced_row *spacing_rows(const struct ocr_line *runs, size_t count, struct pool *pool,
                                 size_t *row_count)
 {
-    struct typing t = {runs, pool_alloc(pool, count, sizeof *t.members), count,
+    struct typing t = {runs, view_members(runs, count, true, pool), count,
                        .columns = pool_alloc(pool, count, sizeof *t.columns), .pool = pool};
     struct spaced_row *rows = pool_alloc(pool, count, sizeof *rows);
     int *heights = pool_alloc(pool, count, sizeof *heights);
     *row_count = 0;
     if (!t.members || !t.columns || !rows || !heights || count == 0)
         return count == 0 ? rows : NULL;
-    for (size_t i = 0; i < count; i++) {
-        t.rows += i == 0 || runs[i].row != runs[i - 1].row;
-        t.members[i] = (struct row_member){runs[i].band, i, t.rows - 1};
-        heights[i] = box_height(runs[i].band);
-    }
-    if (is_mostly_turned(runs, count)) {
+    *row_count = t.rows = t.members[count - 1].row + 1;
+    if (is_mostly_turned(runs, count)) { /* plain text has no places for that */
         for (size_t i = 1; i < count; i++)
             rows[t.members[i].row].blanks_before |= runs[i].block != runs[i - 1].block;
-        *row_count = t.rows;
         return type_rows(&t, rows) ? rows : NULL;
     }
-    *row_count = t.rows = rows_sort(t.members, count);
+    for (size_t i = 0; i < count; i++)
+        heights[i] = box_height(runs[i].band);
     t.height = quantile_of(heights, count, 0.5);
     t.pitch = pitch_of_runs(runs, count);
     if (t.pitch.is_fixed)

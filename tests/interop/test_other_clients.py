@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import shutil
 import time
 from pathlib import Path
 
@@ -78,6 +79,10 @@ def test_umi_gives_the_runs_of_ocr(daemon):
         ("models/config_chinese.txt", "cnocr", WELCOME),
         ("models/config_japan.txt", "jp", "研究開始"),
         ("models/config_chinese_cht(v2).txt", "tw", "歡迎光臨"),
+        ("简体中文", "cnocr", WELCOME),
+        ("日本語", "jp", "研究開始"),
+        ("繁體中文(V4)", "tw", "歡迎光臨"),
+        ("English", "digits", "47113"),
         ("azur_lane", "digits", "47113"),
     ],
 )
@@ -89,12 +94,26 @@ def test_umi_reads_each_language_as_text(daemon, language, name, text):
         "tbpu.parser": "multi_none",
         "data.format": "text",
     }
-    assert umi(daemon.url, sample(name), options)["data"] == text + "\n"
+    assert umi(daemon.url, sample(name), options)["data"] == text
+
+
+@pytest.mark.parametrize(
+    ("language", "model"),
+    [("models/config_korean.txt", "ko"), ("한국어", "ko"), ("Русский", "ru"), (None, "auto")],
+)
+def test_umi_maps_a_language_to_the_bundled_model(serve, tmp_path, language, model):
+    """Here that model is one for digits, which cannot read the picture as any other would."""
+    shutil.copytree(SAMPLES.parent / "models/azur_lane", tmp_path / model)
+    url = serve("--models", tmp_path).url
+    read = umi(url, sample("cnocr"), {"ocr.language": language, "data.format": "text"})
+    assert read["code"] in (100, 101)
+    assert read["data"] != WELCOME
+    assert umi(url, sample("digits"), {"ocr.language": language})["data"][0]["text"] == "47113"
 
 
 def test_umi_takes_a_model_from_the_url_first(daemon):
     options = {"ocr.language": "azur_lane", "data.format": "text"}
-    assert umi(daemon.url, sample("jp"), options, "?model=jp")["data"] == "研究開始\n"
+    assert umi(daemon.url, sample("jp"), options, "?model=jp")["data"] == "研究開始"
 
 
 def test_umi_drops_only_runs_wholly_inside_an_ignored_area(daemon):
@@ -113,11 +132,12 @@ def test_umi_drops_only_runs_wholly_inside_an_ignored_area(daemon):
     [
         (page(), None, 101, "no text"),
         (b"not a picture", None, 400, "image"),
-        (TWO_ROWS, {"ocr.language": "models/config_korean.txt"}, 404, "no model 'korean'"),
+        (TWO_ROWS, {"ocr.language": "Klingon"}, 404, "no model 'Klingon'"),
+        (TWO_ROWS, {"tbpu.parser": "triple"}, 400, "no value 'triple'"),
         (TWO_ROWS, {"data.format": "xml"}, 400, "dict or text"),
         (TWO_ROWS, {"tbpu.ignoreArea": [[0, 0, 9, 9]]}, 400, "[[x1,y1],[x2,y2]]"),
     ],
-    ids=["blank", "image", "language", "format", "area"],
+    ids=["blank", "image", "language", "parser", "format", "area"],
 )
 def test_umi_says_the_cause_in_data(daemon, image, options, code, cause):
     reply = umi(daemon.url, image, options)
@@ -129,7 +149,7 @@ def test_umi_says_the_cause_in_data(daemon, image, options, code, cause):
 def test_umi_takes_every_option_that_it_lists(daemon):
     listed = requests.get(f"{daemon.url}/api/ocr/get_options", timeout=60).json()
     defaults = {key: option["default"] for key, option in listed.items()}
-    assert defaults["ocr.language"] == "models/config_chinese.txt"
+    assert defaults["ocr.language"] == "auto"
     assert umi(daemon.url, sample("cnocr"), defaults)["data"][0]["text"] == WELCOME
     for key, option in listed.items():
         assert option["title"]
@@ -153,6 +173,14 @@ def test_rapidocr_takes_a_file_or_base64(daemon):
     form = {"use_det": True, "use_cls": False, "image_data": base64.b64encode(TWO_ROWS)}
     assert requests.post(f"{daemon.url}/rapidocr/ocr", data=form, timeout=60).json() == wanted
     assert rapidocr(daemon.url, page()).json() == {}
+
+
+def test_rapidocr_leaves_out_what_scores_under_a_half(daemon):
+    picture = page(("cnocr", (20, 20)), ("digits", (20, 120)))  # `en` has no Chinese
+    reply = requests.post(f"{daemon.url}/ocr?layout=screen&model=en", data=picture, timeout=60)
+    assert len(reply.json()["results"]) == 2
+    kept = rapidocr(daemon.url, picture, "?model=en").json()
+    assert {number: run["rec_txt"] for number, run in kept.items()} == {"0": "47113"}
 
 
 def test_rapidocr_reads_one_line_without_detection(daemon):

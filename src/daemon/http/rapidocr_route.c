@@ -7,6 +7,9 @@
 #include "daemon/http/urlencoded.h"
 #include "render/reply.h"
 
+/* That server's `text_score`: what it detects and reads at a lower mean score, it leaves out. */
+#define LEAST_MEAN_SCORE 0.5
+
 struct rapidocr_form {
     struct bytes image_file, image_data;
     bool use_det, use_cls, use_rec;
@@ -86,14 +89,26 @@ int rapidocr_route_prepare(struct job *job, struct error *e)
     return rapidocr_parse(call, e) < 0 ? -1 : ocr_route_start_screen(call, e);
 }
 
+static double mean_score(const struct ocr_line *line)
+{
+    double sum = 0;
+    for (size_t i = 0; i < line->char_count; i++)
+        sum += line->chars[i].score;
+    return sum / (double)line->char_count;
+}
+
 int rapidocr_route_answer(struct call *call, struct buffer *out, struct error *e)
 {
     const struct ocr_result *result = ocr_route_result(call, e);
     if (!result)
         return -1;
     buffer_puts(out, "{");
-    for (size_t i = 0; i < result->line_count; i++) {
-        buffer_printf(out, "%s\"%zu\":{\"rec_txt\":", i ? "," : "", i);
+    const bool detects = ocr_layout_of(&call->request.outer.options) != OCR_LAYOUT_LINE;
+    for (size_t i = 0, number = 0; i < result->line_count; i++) {
+        if (detects && mean_score(&result->lines[i]) < LEAST_MEAN_SCORE)
+            continue;
+        buffer_printf(out, "%s\"%zu\":{\"rec_txt\":", number ? "," : "", number);
+        number++;
         reply_string(out, result->lines[i].text);
         buffer_puts(out, ",\"dt_boxes\":");
         reply_corners(out, &result->lines[i]);

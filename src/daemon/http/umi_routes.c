@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "daemon/http/ocr_routes.h"
+#include "daemon/http/umi_layout.h"
 #include "render/reply.h"
 #include "sys/clock.h"
 
@@ -11,19 +12,20 @@ enum { UMI_FOUND = 100, UMI_NO_TEXT = 101 };
 
 static const struct language {
     const char *value, *title, *model;
-    bool is_prefix; /* of a model's name, as PP-OCR's files have them */
+    const char *prefix; /* of PP-OCR's model for it, which wins if it is installed */
 } languages[] = {
-    {"models/config_chinese.txt", "简体中文", "cnocr", false},
-    {"models/config_en.txt", "English", "en", false},
-    {"models/config_chinese_cht(v2).txt", "繁體中文", "tw", false},
-    {"models/config_japan.txt", "日本語", "jp", false},
-    {"models/config_korean.txt", "한국어", "korean", true},
-    {"models/config_cyrillic.txt", "Русский", "cyrillic", true},
+    {"models/config_chinese.txt", "简体中文", "cnocr", NULL},
+    {"models/config_en.txt", "English", "en", NULL},
+    {"models/config_chinese_cht(v2).txt", "繁體中文", "tw", NULL},
+    {"models/config_japan.txt", "日本語", "jp", NULL},
+    {"models/config_korean.txt", "한국어", "ko", "korean"},
+    {"models/config_cyrillic.txt", "Русский", "ru", "cyrillic"},
 };
 
 struct umi_request {
     double start;
     bool as_text;
+    const struct umi_parser *parser;
     struct ignored_area {
         double x1, y1, x2, y2;
     } * ignored;
@@ -33,12 +35,24 @@ struct umi_request {
 /* NULL if none is loaded. */
 static const char *model_for(const struct language *language, const struct catalog *catalog)
 {
-    const size_t length = strlen(language->model) + !language->is_prefix;
-    for (size_t i = 0; i < catalog->count; i++)
-        if (catalog->models[i]->spec.kind == KIND_RECOGNISER &&
-            strncmp(catalog->models[i]->name, language->model, length) == 0)
-            return catalog->models[i]->name;
-    return NULL;
+    const char *found = NULL;
+    for (size_t i = 0; i < catalog->count; i++) {
+        const char *name = catalog->models[i]->name, *prefix = language->prefix;
+        if (catalog->models[i]->spec.kind != KIND_RECOGNISER)
+            continue;
+        if (prefix && strncmp(name, prefix, strlen(prefix)) == 0)
+            return name;
+        found = strcmp(name, language->model) == 0 ? name : found;
+    }
+    return found;
+}
+
+/* Its Paddle edition names a file, and its Rapid edition a title, perhaps with a version after. */
+static bool names_language(const char *name, const struct language *language)
+{
+    const size_t length = strlen(language->title);
+    return strcmp(name, language->value) == 0 ||
+           (strncmp(name, language->title, length) == 0 && (!name[length] || name[length] == '('));
 }
 
 static int set_language(struct call *call, const char *name, struct error *e)
@@ -47,13 +61,22 @@ static int set_language(struct call *call, const char *name, struct error *e)
     if (!name || options->model) /* one in the URL wins, as a client may offer no other choice */
         return 0;
     for (const struct language *l = languages; l < languages + COUNT_OF(languages); l++) {
-        if (strcmp(l->value, name) == 0) {
+        if (names_language(name, l)) {
             const char *loaded = model_for(l, &call->setup->catalog);
             name = loaded ? loaded : l->model;
         }
     }
     options->model = pool_strdup(&call->request.pool, name);
     return options->model ? 0 : fail_no_memory(e);
+}
+
+static int set_parser(struct umi_request *umi, const char *name, struct error *e)
+{
+    for (umi->parser = umi_parsers; umi->parser->name; umi->parser++)
+        if (!name || strcmp(name, umi->parser->name) == 0)
+            return 0;
+    return fail(e, ERR_BAD_OPTION,
+                "option 'tbpu.parser' has no value '%.40s'; see /api/ocr/get_options", name);
 }
 
 static int set_ignored(struct umi_request *umi, json_t *areas, struct pool *pool, struct error *e)
@@ -89,14 +112,16 @@ static int read_document(struct call *call, struct document *document, struct er
     struct umi_request *umi = call->context;
     json_t *image = json_object_get(document->root, "base64");
     json_t *options = json_object_get(document->root, "options");
-    const char *language, *format;
+    const char *language, *format, *parser;
     if (!image)
         return fail(e, ERR_BAD_REQUEST, "the JSON has no 'base64': the image file's bytes");
     if (options && !json_is_null(options) && !json_is_object(options))
         return fail(e, ERR_BAD_REQUEST, "'options' must be an object");
     if (document_image(document, image, &call->request.outer.image, e) < 0 ||
         get_text(options, "ocr.language", &language, e) < 0 ||
-        get_text(options, "data.format", &format, e) < 0 || set_language(call, language, e) < 0)
+        get_text(options, "data.format", &format, e) < 0 ||
+        get_text(options, "tbpu.parser", &parser, e) < 0 || set_language(call, language, e) < 0 ||
+        set_parser(umi, parser, e) < 0)
         return -1;
     umi->as_text = format && strcmp(format, "text") == 0;
     if (format && !umi->as_text && strcmp(format, "dict") != 0)
@@ -127,20 +152,12 @@ int umi_route_prepare(struct job *job, struct error *e)
     return umi_parse(call, e) < 0 ? -1 : ocr_route_start_screen(call, e);
 }
 
-/* The index of the first run from `index` on that lies in no ignored area. */
-static size_t next_kept(const struct umi_request *umi, const struct ocr_result *result,
-                        size_t index)
+static bool is_ignored(const struct umi_request *umi, struct box box)
 {
-    for (; index < result->line_count; index++) {
-        const struct ocr_line *line = &result->lines[index];
-        const struct ignored_area *a = umi->ignored, *end = a + umi->ignored_count;
-        while (a < end && !(line->box.x1 >= a->x1 && line->box.y1 >= a->y1 &&
-                            line->box.x2 <= a->x2 && line->box.y2 <= a->y2))
-            a++;
-        if (a == end)
-            break;
-    }
-    return index;
+    for (const struct ignored_area *a = umi->ignored; a < umi->ignored + umi->ignored_count; a++)
+        if (box.x1 >= a->x1 && box.y1 >= a->y1 && box.x2 <= a->x2 && box.y2 <= a->y2)
+            return true;
+    return false;
 }
 
 static void put_times(struct buffer *out, const struct umi_request *umi)
@@ -152,46 +169,50 @@ static void put_times(struct buffer *out, const struct umi_request *umi)
                   (double)now.tv_sec + (double)now.tv_nsec * 1e-9 - taken);
 }
 
-static int put_runs(struct buffer *out, const struct umi_request *umi,
-                    const struct ocr_result *result, size_t first, struct error *e)
+static void put_items(struct buffer *out, const struct umi_item *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        buffer_puts(out, i ? ",{\"text\":" : "[{\"text\":");
+        reply_string(out, items[i].line.text);
+        buffer_printf(out, ",\"score\":%.4f,\"box\":", items[i].line.score);
+        reply_corners(out, &items[i].line);
+        buffer_puts(out, ",\"end\":");
+        reply_string(out, items[i].end);
+        buffer_puts(out, i + 1 < count ? "}" : "}]");
+    }
+}
+
+static void put_text(struct buffer *out, const struct umi_item *items, size_t count)
 {
     struct buffer text = {0};
-    for (size_t i = first, next; i < result->line_count; i = next) {
-        const struct ocr_line *line = &result->lines[i];
-        next = next_kept(umi, result, i + 1);
-        const char *end =
-            next < result->line_count && result->lines[next].row == line->row ? " " : "\n";
-        if (umi->as_text) {
-            buffer_printf(&text, "%s%s", line->text, end);
-            continue;
-        }
-        buffer_puts(out, i == first ? "[{\"text\":" : ",{\"text\":");
-        reply_string(out, line->text);
-        buffer_printf(out, ",\"score\":%.4f,\"box\":", line->score);
-        reply_corners(out, line);
-        buffer_puts(out, ",\"end\":");
-        reply_string(out, end);
-        buffer_puts(out, next < result->line_count ? "}" : "}]");
-    }
-    const int status = text.failed ? fail_no_memory(e) : 0;
-    if (status == 0 && text.data)
-        reply_string(out, text.data);
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&text, "%s%s", i ? items[i - 1].end : "", items[i].line.text);
+    reply_string(out, text.failed ? "" : text.data);
+    out->failed |= text.failed;
     buffer_free(&text);
-    return status;
 }
 
 int umi_route_answer(struct call *call, struct buffer *out, struct error *e)
 {
+    const struct umi_request *umi = call->context;
     const struct ocr_result *result = ocr_route_result(call, e);
     if (!result)
         return -1;
-    const size_t first = next_kept(call->context, result, 0);
-    const bool has_text = first < result->line_count;
-    buffer_printf(out, "{\"code\":%d,\"data\":", has_text ? UMI_FOUND : UMI_NO_TEXT);
-    if (!has_text)
+    struct pool pool = {0};
+    struct ocr_line *kept = pool_alloc(&pool, result->line_count, sizeof *kept);
+    size_t count = 0;
+    for (size_t i = 0; kept && i < result->line_count; i++)
+        if (!is_ignored(umi, result->lines[i].box))
+            kept[count++] = result->lines[i];
+    const struct umi_item *items = kept ? umi_lay_out(umi->parser, kept, &count, &pool) : NULL;
+    buffer_printf(out, "{\"code\":%d,\"data\":", count > 0 ? UMI_FOUND : UMI_NO_TEXT);
+    if (!items)
+        out->failed = true;
+    else if (count == 0)
         reply_string(out, "no text was found");
-    else if (put_runs(out, call->context, result, first, e) < 0)
-        return -1;
+    else
+        (umi->as_text ? put_text : put_items)(out, items, count);
+    pool_free(&pool);
     put_times(out, call->context);
     buffer_puts(out, "}\n");
     return 0;
@@ -248,10 +269,13 @@ int umi_route_options(struct call *call, struct buffer *out, struct error *e)
         "\"ocr.limit_side_len\":{\"title\":\"Longest side\"," NO_EFFECT
         ",\"optionsList\":[[960,\"960\"],[2880,\"2880\"],[4320,\"4320\"],[999999,\"No limit\"]],"
         "\"type\":\"enum\",\"default\":960},"
-        "\"tbpu.parser\":{\"title\":\"Layout\",\"toolTip\":\"Any value gives a line for each "
-        "row.\","
-        "\"optionsList\":[[\"single_line\",\"A line for each row\"]],"
-        "\"type\":\"enum\",\"default\":\"single_line\"},"
+        "\"tbpu.parser\":{\"title\":\"Layout\",\"optionsList\":[");
+    count = 0;
+    for (const struct umi_parser *parser = umi_parsers; parser->name; parser++)
+        put_choice(out, parser->name, parser->title, &count);
+    buffer_printf(out, "],\"type\":\"enum\",\"default\":\"%s\"},", umi_parsers->name);
+    buffer_puts(
+        out,
         "\"tbpu.ignoreArea\":{\"title\":\"Ignored areas\",\"toolTip\":\"A list of "
         "[[x1,y1],[x2,y2]]. Text wholly inside one is dropped.\",\"type\":\"var\",\"default\":[]},"
         "\"data.format\":{\"title\":\"Form of data\",\"optionsList\":[[\"dict\",\"Runs with their "
