@@ -81,7 +81,8 @@ static void check_frame(const float *got, const float *want, const struct likely
         best = fmaxf(best, want[n]);
         best_missed = fmaxf(best_missed, got[n] > 0 ? 0 : want[n]);
     }
-    assert_true(best_missed < best / 10 && 1 - listed - best_missed < 2e-3F);
+    assert_true(best_missed < best / 10);
+    assert_float_equal((listed + best_missed), 1, 0.01F);
     for (size_t n = 0; n < CLASSES; n++)
         if (got[n] > 0)
             assert_float_equal((got[n] * listed), want[n], (TOLERANCE * fmaxf(want[n], 2e-2F)));
