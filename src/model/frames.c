@@ -89,7 +89,8 @@ static struct class_fate fate_of(const struct model *model, int source)
 static void take(struct tally *tally, struct class_fate fate, float probability)
 {
     const float kept = fate.share * probability, lost = probability - kept;
-    if (kept > 0)
+    const bool is_full = tally->frame.count == LATTICE_LIKELY;
+    if (kept > (is_full ? tally->chances[LATTICE_LIKELY - 1].probability : 0))
         list(tally, (struct chance){fate.label, kept + unlist(tally, fate.label)}, LATTICE_LIKELY);
     tally->frame.unknown += lost;
     if (lost > tally->stranger) {

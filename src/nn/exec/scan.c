@@ -17,6 +17,7 @@ struct scan_ends {
     int64_t whole[2]; /* the result's height and width */
     struct step source, sink;
     uint8_t rounded[SCAN_MAX_CHANNELS][256 + BYTE_SLACK]; /* for an input of bytes */
+    bool is_plain_copy; /* that input is three channels, as they are */
 };
 
 typedef float quad __attribute__((vector_size(16)));
@@ -86,18 +87,27 @@ static void convert_to_bytes(const struct scan_ends *ends, uint8_t *to, ptrdiff_
                              ptrdiff_t top, ptrdiff_t end)
 {
     const struct scan *s = ends->scan;
-    const ptrdiff_t channels = s->channels, stride = s->row_stride, last = s->height - 1;
-    for (ptrdiff_t c = 0; c < channels; c++) {
-        const uint8_t *samples = s->pixels + column * s->pixel_stride + s->channel_offset[c];
-        const uint8_t *rounded = ends->rounded[c];
-        uint8_t *out = to + c;
-        ptrdiff_t y = top;
+    const uint8_t *pixels = s->pixels + column * s->pixel_stride;
+    const ptrdiff_t stride = s->row_stride, last = s->height - 1;
+    ptrdiff_t y = top;
+    /* A word reads and writes past its pixel, which the last must not. */
+    if (ends->is_plain_copy && column + 1 < s->width) {
 #pragma GCC unroll 4
-        for (const ptrdiff_t inside = MIN(end, last); y < inside; y++, out += channels)
-            *out = rounded[samples[y * stride]];
-        for (; y < end; y++, out += channels)
-            *out = rounded[samples[last * stride]];
+        for (const ptrdiff_t fast = MIN(end - 1, last); y < fast; y++, to += 3)
+            memcpy(to, pixels + y * stride, sizeof(uint32_t));
     }
+    if (s->channels == 3) {
+        const int first = s->channel_offset[0], second = s->channel_offset[1];
+        for (const int third = s->channel_offset[2]; y < end; y++, to += 3) {
+            const uint8_t *pixel = pixels + MIN(y, last) * stride;
+            to[0] = ends->rounded[0][pixel[first]];
+            to[1] = ends->rounded[1][pixel[second]];
+            to[2] = ends->rounded[2][pixel[third]];
+        }
+    }
+    for (; y < end; y++)
+        for (int c = 0; c < s->channels; c++)
+            *to++ = ends->rounded[c][pixels[MIN(y, last) * stride + s->channel_offset[c]]];
 }
 
 static void source_run(const struct task *t)
@@ -169,11 +179,14 @@ static int open_ends(struct scan_ends *ends, const struct network *network, cons
                                .source = {&source, .state = ends},
                                .sink = {&sink, .state = ends}};
     const struct rounding_rule *rule = input_rounding(network);
+    ends->is_plain_copy = rule && s->channels == 3 && s->pixel_stride >= 3;
     for (int c = 0; rule && c < s->channels; c++) {
         float values[256];
         for (int i = 0; i < 256; i++)
             values[i] = (float)i * s->scale[c] + s->shift[c];
         network->bytes->quantize(ends->rounded[c], (struct pixels){values, 1}, 256, 1, *rule);
+        for (int i = 0; i < 256; i++)
+            ends->is_plain_copy &= ends->rounded[c][i] == i && s->channel_offset[c] == c;
     }
     return 0;
 }

@@ -75,9 +75,12 @@ void class_table_spreads(const struct class_table *table, const struct kernels *
                          const float *x, size_t count, float *scratch, float *spreads)
 {
     quadratic_forms(kernels, &table->covariance, x, count, scratch, spreads);
+    for (size_t i = 0; i < count; i++)
+        spreads[i] = sqrtf(spreads[i]);
 }
 
-/* A little is added to its diagonal, so that it has an inverse which floats can find. */
+/* Each row counts as if of length 1, since it is the many small ones that must fit. A little is
+ * added to its diagonal, so that it has an inverse which floats can find. */
 static float *covariance_of(struct class_rows *rows)
 {
     const size_t depth = rows->product->weights.depth, count = rows->product->weights.columns;
@@ -87,9 +90,11 @@ static float *covariance_of(struct class_rows *rows)
     if (!sample || !turned || !sums)
         return NULL;
     for (size_t i = 0; i < SAMPLED_ROWS; i++) {
-        read_row(rows, (2 * i + 1) * count / (2 * SAMPLED_ROWS), sample + i * depth);
+        float *row = sample + i * depth;
+        read_row(rows, (2 * i + 1) * count / (2 * SAMPLED_ROWS), row);
+        const float square = fmaxf(rows->kernels->dot(row, row, depth), 1e-20F);
         for (size_t k = 0; k < depth; k++)
-            turned[k * SAMPLED_ROWS + i] = sample[i * depth + k] / SAMPLED_ROWS;
+            turned[k * SAMPLED_ROWS + i] = row[k] / square;
     }
     struct matrix packed;
     if (!make_matrix(&packed, sample, SAMPLED_ROWS, depth, rows->kernels, &rows->pool))

@@ -28,6 +28,6 @@ struct class_table {
 /* Of a Gemm or MatMul step whose bias is packed. It fails only for want of memory. */
 int class_table_make(struct class_table *table, const struct step *step,
                      const struct loader *loader, bool sorted);
-/* x' S x for each of `count` frames. `scratch` has room for those. */
+/* sqrt(x' S x) for each of `count` frames. `scratch` has room for those. */
 void class_table_spreads(const struct class_table *table, const struct kernels *kernels,
                          const float *x, size_t count, float *scratch, float *spreads);

@@ -11,13 +11,15 @@
 enum { A, B };
 enum { MIN_CLASSES = 1024, MIN_DEPTH = 32 };
 enum { CLASSES_TO_SORT = 16 }; /* for each number of a row; with fewer, bounds save little */
-/* Frames that share the streaming of the weights. */
-enum { BLOCK_FRAMES = 32 };
-/* A class is exact if it has more than a ten-thousandth of the best one's probability. The rough
- * logits are given a standard deviation of their rounding to show that. */
+/* The most frames that share the streaming of the weights. */
+enum { BLOCK_FRAMES = 64 };
+/* A class is exact if it has more than a ten-thousandth of the best one's probability; in a network
+ * that is in 8 bits anyway, a thousandth. The rough logits are given a standard deviation of their
+ * rounding to show that. */
 #define EXACT_NATS 9.21F
-/* And it is not listed with less than a millionth. */
-#define LIKELY_NATS 13.82F
+#define EXACT_NATS_IN_8_BITS 6.91F
+/* And it is not listed with less than a hundred-thousandth. */
+#define LIKELY_NATS 11.52F
 /* Nothing can pass its bound, so no class is missed that has a tenth of the best one's probability.
  * One that is not the frame's own seldom gets to a share of it, which must lie EXACT_NATS below. */
 #define RIVAL_NATS 2.31F
@@ -26,6 +28,7 @@ enum { BLOCK_FRAMES = 32 };
 struct classifier {
     const struct byte_kernels *kernels;
     struct class_table table;
+    float exact_nats;
 };
 
 static int classifier_pack(struct step *step, const struct loader *loader, struct error *e)
@@ -39,12 +42,23 @@ static int classifier_pack(struct step *step, const struct loader *loader, struc
     if (!c || class_table_make(&c->table, step, loader, sorted) < 0)
         return fail_no_memory(e);
     c->kernels = loader->bytes;
+    c->exact_nats = loader->eight_bit ? EXACT_NATS_IN_8_BITS : EXACT_NATS;
     step->state = c;
     step->inputs[B] = NO_VALUE;
     return 0;
 }
 
-/* The scratch has a frame's list, with its logits; a block's logits; and room for its input. */
+/* So few that their logits stay in the second cache level, if each frame needs them all. */
+static size_t frames_in_block(const struct task *t)
+{
+    const struct class_table *table = &((const struct classifier *)t->step->state)->table;
+    const size_t frames = MAX(shape_elements(&t->in->shape) / table->depth, 1);
+    const size_t most = table->covariance.data ? BLOCK_FRAMES : BLOCK_FRAMES / 4;
+    return divide_up(frames, divide_up(frames, most));
+}
+
+/* The scratch has a frame's list, with its logits; a block's logits and their places; those of a
+ * chunk; and room for the block's input. */
 static int classifier_infer(struct task *t, struct error *e)
 {
     const struct class_table *table = &((const struct classifier *)t->step->state)->table;
@@ -56,84 +70,133 @@ static int classifier_infer(struct task *t, struct error *e)
         return fail(e, ERR_BAD_TENSOR, "A has %zu columns, but B has %zu rows",
                     (size_t)out->dim[out->rank - 1], table->depth);
     out->dim[out->rank - 1] = t->likely ? 1 : (int64_t)table->count;
-    t->scratch_floats =
-        (2 + BLOCK_FRAMES) * table->count + BLOCK_FRAMES * table->depth + BYTE_SLACK;
+    t->scratch_floats = 2 * table->count + BYTE_SLACK +
+                        frames_in_block(t) * (2 * table->count + CLASS_CHUNK + table->depth);
     t->flops = 2.0 * (double)shape_elements(&t->in->shape) * (double)table->count;
     return 0;
 }
 
 struct frame_logits {
     const float *x;
-    float *logits; /* by place, and rough at first */
-    size_t count;  /* of the places that have one */
+    /* Rough at first. Those of the `dense` first places, and then those of some later `places`. */
+    float *logits;
+    uint32_t *places;
+    size_t dense, count;
     float best, deviation;
 };
 
+static uint32_t place_of(const struct frame_logits *frame, uint32_t index)
+{
+    return index < frame->dense ? index : frame->places[index];
+}
+
 static bool may_stop(const struct frame_logits *frame, struct chunk_bound bound, float spread)
 {
-    const float most = bound.size * sqrtf(spread);
+    const float most = bound.size * spread;
     const float room = frame->best - frame->deviation - bound.bias;
     return most + RIVAL_NATS < room && USUAL_SHARE * most + EXACT_NATS < room;
 }
 
-/* Gives each frame the rough logits that it needs, and at least `least_count`. */
-static void multiply_roughly(const struct task *t, float *x, struct frame_logits *frames,
-                             size_t count, size_t least_count)
+static void keep_likely(const struct kernels *k, struct frame_logits *frame, const float *logits,
+                        size_t first, size_t count)
+{
+    const float largest = k->largest(logits, count);
+    frame->best = fmaxf(frame->best, largest);
+    const float least = frame->best - frame->deviation - LIKELY_NATS;
+    if (largest < least)
+        return;
+    uint32_t *places = frame->places + frame->count;
+    const size_t found = k->shortlist(places, logits, count, least);
+    for (size_t i = 0; i < found; i++) {
+        frame->logits[frame->count++] = logits[places[i]];
+        places[i] += (uint32_t)first;
+    }
+}
+
+/* Goes on from place `first`, a chunk at a time, with the frames that may not stop yet. */
+static void multiply_rest(const struct task *t, struct byte_product product,
+                          struct frame_logits *frames, const float *spreads, size_t first)
 {
     const struct classifier *c = t->step->state;
     const struct class_table *table = &c->table;
-    float *logits = t->scratch + 2 * table->count, *room = logits + BLOCK_FRAMES * table->count;
-    float spreads[BLOCK_FRAMES] = {0};
     bool stopped[BLOCK_FRAMES] = {0};
-    if (least_count < table->count)
+    product.skipped = stopped;
+    product.out_y_stride = CLASS_CHUNK;
+    for (; first < table->count; first += CLASS_CHUNK) {
+        bool all_stopped = true;
+        for (size_t i = 0; i < product.height; i++) {
+            stopped[i] =
+                stopped[i] || may_stop(&frames[i], table->bounds[first / CLASS_CHUNK], spreads[i]);
+            all_stopped &= stopped[i];
+        }
+        if (all_stopped)
+            return;
+        const struct byte_matrix chunk =
+            byte_matrix_part(&table->rough, first, MIN(first + CLASS_CHUNK, table->count));
+        product.b = &chunk;
+        product.bias = table->bias + first;
+        c->kernels->multiply(&product);
+        for (size_t i = 0; i < product.height; i++)
+            if (!stopped[i])
+                keep_likely(t->kernels, &frames[i], (float *)product.out + i * CLASS_CHUNK, first,
+                            chunk.columns);
+    }
+}
+
+/* Gives each frame the rough logits of the `dense` first places, and the likely ones after. */
+static void multiply_roughly(const struct task *t, float *x, struct frame_logits *frames,
+                             size_t count, size_t dense)
+{
+    const struct classifier *c = t->step->state;
+    const struct class_table *table = &c->table;
+    const size_t block = frames_in_block(t), size = block * table->count;
+    float *logits = t->scratch + 2 * table->count, *chunk = logits + 2 * size;
+    float *room = chunk + block * CLASS_CHUNK, spreads[BLOCK_FRAMES] = {0};
+    if (dense < table->count)
         class_table_spreads(table, t->kernels, x, count, room, spreads);
+    const struct byte_matrix first = byte_matrix_part(&table->rough, 0, dense);
     struct byte_product product = byte_product_of_rows(c->kernels, t->kernels, logits, x, count,
-                                                       &table->rough, table->bias, (uint8_t *)room);
-    for (size_t i = 0; i < count; i++, x += table->depth) {
+                                                       &first, table->bias, (uint8_t *)room);
+    product.out_y_stride = table->count;
+    c->kernels->multiply(&product);
+    for (size_t i = 0; i < count; i++, x += table->depth, logits += table->count) {
         /* Rounding to a unit errs by 0.29 of it, in the mean square. */
         const float deviation =
             0.29F * hypotf(product.scale.unit * table->largest_norm,
                            table->largest_unit * sqrtf(t->kernels->dot(x, x, table->depth)));
-        frames[i] = (struct frame_logits){x, logits + i * table->count, 0, -INFINITY, deviation};
+        frames[i] = (struct frame_logits){x,        logits, (uint32_t *)(logits + size),
+                                          dense,    dense,  t->kernels->largest(logits, dense),
+                                          deviation};
     }
-    product.skipped = stopped;
-    for (size_t first = 0, end, going = count; going > 0; first = end) {
-        end = MIN(round_up(MAX(first + 1, least_count), CLASS_CHUNK), table->count);
-        const struct byte_matrix chunk = byte_matrix_part(&table->rough, first, end);
-        product.b = &chunk;
-        product.bias = table->bias + first;
-        product.out = logits + first;
-        c->kernels->multiply(&product);
-        for (size_t i = 0; i < count; i++) {
-            struct frame_logits *frame = &frames[i];
-            if (stopped[i])
-                continue;
-            frame->count = end;
-            frame->best =
-                fmaxf(frame->best, t->kernels->largest(frame->logits + first, end - first));
-            stopped[i] = end == table->count ||
-                         may_stop(frame, table->bounds[end / CLASS_CHUNK], spreads[i]);
-            going -= stopped[i];
-        }
-    }
+    product.out = chunk;
+    multiply_rest(t, product, frames, spreads, dense);
 }
 
-/* Makes those exact that reach `least`. Their rows lie anywhere in the last cache level, so all are
- * asked for before any is used. */
-static void refine(const struct task *t, const struct frame_logits *frame, const uint32_t *places,
+/* Makes those exact that reach `least`. Their rows lie anywhere in the last cache level, so a few
+ * are asked for before any is used. */
+static void refine(const struct task *t, const struct frame_logits *frame, const uint32_t *indices,
                    size_t count, float least)
 {
+    enum { BATCH = 8 };
     const struct classifier *c = t->step->state;
     const size_t depth = c->table.depth;
-    for (const uint32_t *place = places; place < places + count; place++)
-        for (size_t k = 0; frame->logits[*place] >= least && k < depth; k += CACHE_LINE / 2)
-            __builtin_prefetch(c->table.exact + *place * depth + k);
-    for (const uint32_t *place = places; place < places + count; place++)
-        if (frame->logits[*place] >= least)
-            frame->logits[*place] =
-                c->kernels->dot_shorts(frame->x, c->table.exact + *place * depth, depth) *
-                    c->table.exact_units[*place] +
-                c->table.bias[*place];
+    for (size_t i = 0; i < count;) {
+        uint32_t waiting[BATCH];
+        size_t waiting_count = 0;
+        for (; i < count && waiting_count < BATCH; i++) {
+            if (frame->logits[indices[i]] < least)
+                continue;
+            waiting[waiting_count++] = indices[i];
+            for (size_t k = 0; k < depth; k += CACHE_LINE / sizeof(int16_t))
+                __builtin_prefetch(c->table.exact + place_of(frame, indices[i]) * depth + k);
+        }
+        for (size_t w = 0; w < waiting_count; w++) {
+            const size_t place = place_of(frame, waiting[w]);
+            const float sum =
+                c->kernels->dot_shorts(frame->x, c->table.exact + place * depth, depth);
+            frame->logits[waiting[w]] = sum * c->table.exact_units[place] + c->table.bias[place];
+        }
+    }
 }
 
 /* The places of those that must be listed. Returns their count. */
@@ -157,7 +220,8 @@ static size_t pick_wanted(const struct class_table *table, const struct likely_c
 
 static void give_likely(const struct task *t, const struct frame_logits *frame)
 {
-    const struct class_table *table = &((const struct classifier *)t->step->state)->table;
+    const struct classifier *c = t->step->state;
+    const struct class_table *table = &c->table;
     const float top = frame->best - frame->deviation;
     uint32_t *list = (uint32_t *)t->scratch, picked[1 + LIKELY_MOST_WANTED];
     float *values = t->scratch + table->count;
@@ -167,10 +231,10 @@ static void give_likely(const struct task *t, const struct frame_logits *frame)
     for (size_t i = 0; i < picked_count; i++)
         if (frame->logits[picked[i]] < top - LIKELY_NATS)
             list[count++] = picked[i];
-    refine(t, frame, list, count, top - EXACT_NATS);
+    refine(t, frame, list, count, top - c->exact_nats);
     for (size_t i = 0; i < count; i++) {
         values[i] = frame->logits[list[i]];
-        list[i] = table->classes[list[i]];
+        list[i] = table->classes[place_of(frame, list[i])];
     }
     t->kernels->softmax(values, values, count);
     t->likely->take(t->likely->context, list, values, count);
@@ -192,22 +256,22 @@ static size_t count_needed(const struct class_table *table, const struct likely_
 {
     if (!likely || !table->covariance.data)
         return table->count;
-    size_t count = 0;
+    size_t count = 1;
     for (size_t i = 0; i < likely->wanted_count; i++)
         if (likely->wanted[i] < table->count)
             count = MAX(count, table->places[likely->wanted[i]] + 1);
-    return count;
+    return MIN(round_up(count, CLASS_CHUNK), table->count);
 }
 
 static void classifier_run(const struct task *t)
 {
     const struct class_table *table = &((const struct classifier *)t->step->state)->table;
     const size_t frames = shape_elements(&t->in->shape) / table->depth;
-    const size_t least_count = count_needed(table, t->likely);
-    for (size_t first = 0; first < frames; first += BLOCK_FRAMES) {
+    const size_t dense = count_needed(table, t->likely), step = frames_in_block(t);
+    for (size_t first = 0; first < frames; first += step) {
         struct frame_logits block[BLOCK_FRAMES];
-        const size_t count = MIN(BLOCK_FRAMES, frames - first);
-        multiply_roughly(t, (float *)t->in->data + first * table->depth, block, count, least_count);
+        const size_t count = MIN(step, frames - first);
+        multiply_roughly(t, (float *)t->in->data + first * table->depth, block, count, dense);
         for (size_t i = 0; i < count; i++) {
             if (t->likely)
                 give_likely(t, &block[i]);

@@ -88,6 +88,19 @@ static int infer(struct task *t, struct error *e)
     return conv_infer_shape(t, e);
 }
 
+/* A line of grey comes row by row; a column is gathered first, so that it fills the vectors. */
+static void round_column(const struct task *t, uint8_t *to, struct pixels from, size_t count)
+{
+    const struct byte_conv *b = t->step->state;
+    float gathered[BLOCK_HEIGHT];
+    if (b->conv.inputs == 1 && count <= COUNT_OF(gathered)) {
+        for (size_t i = 0; i < count; i++)
+            gathered[i] = from.data[i * from.stride];
+        from = (struct pixels){gathered, 1};
+    }
+    b->kernels->quantize(to, from, count, b->conv.inputs, t->step->bytes->in);
+}
+
 /* The input that a block reads, a column every `x_stride` bytes. */
 struct block_input {
     const uint8_t *bytes;
@@ -123,8 +136,7 @@ static struct block_input stage(const struct task *t, struct patch block)
         if (is_rounded)
             copy_pixels(to + first * pitch, pitch, from, in.y_stride, end - first, pitch);
         else
-            b->kernels->quantize(to + first * pitch, (struct pixels){from, in.y_stride},
-                                 end - first, pitch, t->step->bytes->in);
+            round_column(t, to + first * pitch, (struct pixels){from, in.y_stride}, end - first);
         if (end < height)
             memset(to + end * pitch, zero, (height - end) * pitch);
     }
