@@ -7,6 +7,7 @@
 
 #include "layout/row_index.h"
 #include "layout/wording.h"
+#include "text/words.h"
 
 #define PLAIN_SPACE 0.5     /* a gap that never parts two columns */
 #define STRETCHED_SPACE 4.0 /* the widest in justified text */

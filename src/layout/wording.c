@@ -29,11 +29,6 @@ bool is_wide_code(uint32_t code)
            (code >= 0xFE30 && code <= 0xFE4F) || (code >= 0xFF01 && code <= 0xFF60);
 }
 
-bool is_small_letter(uint32_t code)
-{
-    return other_case(code) < code || (code >= U'ά' && code <= U'ώ');
-}
-
 bool ends_sentence(uint32_t code)
 {
     return code == '.' || code == '!' || code == '?' || code == U'。' || code == U'！' ||

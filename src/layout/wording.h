@@ -26,7 +26,6 @@ static inline struct wording wording_of(const struct ocr_line *run)
 bool is_han_code(uint32_t code);
 /* Of Chinese, Japanese or Korean, or a full-width form: it takes two columns of a terminal. */
 bool is_wide_code(uint32_t code);
-bool is_small_letter(uint32_t code);
 bool ends_sentence(uint32_t code);
 /* What stands for the line break where running text wraps: a space, or nothing. */
 const char *wrap_between(const struct ocr_line *before, const struct ocr_line *after);

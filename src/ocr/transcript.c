@@ -96,10 +96,10 @@ static int weigh_runs(const struct ocr_request *request, struct readings *readin
     const struct labels *labels = request->model->labels;
     int status = 0;
     if (options->find.count > 0) {
-        struct find_run *runs = calloc(result->line_count + 1, sizeof *runs);
+        struct lettered *runs = calloc(result->line_count + 1, sizeof *runs);
         for (size_t i = 0; runs && i < result->line_count; i++) {
             const struct reading *reading = &readings->items[result->lines[i].source];
-            runs[i] = (struct find_run){reading->lattice, reading->text.chars};
+            runs[i] = (struct lettered){reading->lattice, reading->text.chars, reading->text.count};
         }
         status = runs ? find_texts(&options->find, labels, runs, options->min_score, result, e)
                       : fail_no_memory(e);

@@ -9,8 +9,8 @@
 #include "text/words.h"
 
 #define SURE_STRANGER 0.9F
-/* An icon is unknown to the network too, but seldom stands in a row with this many. */
-enum { UNKNOWN_IN_A_LINE = 3 };
+/* An icon is unknown to the network too, but a line seldom has so many frames of those. */
+#define UNKNOWN_IN_A_LINE 2.5F
 enum { GENERAL_CLASSES = 10000 }; /* the bundled network for all scripts has more */
 
 static bool are_of_one_kind(char low, char high)
@@ -126,14 +126,12 @@ static uint32_t first_lacking(const struct labels *labels, const struct text_lis
 /* A character that only this model lacks, UNKNOWN_CODE for a run of others, or else 0. */
 static uint32_t stranger_of(const struct lattice *lattice)
 {
-    int unknown = 0;
+    float unknown = 0;
     for (int t = 0; t < lattice->count; t++) {
         const struct lattice_frame *frame = &lattice->frames[t];
-        if (frame->unknown < SURE_STRANGER)
-            continue;
-        if (is_word_code(frame->stranger))
+        if (frame->unknown >= SURE_STRANGER && is_word_code(frame->stranger))
             return frame->stranger;
-        unknown += frame->stranger == UNKNOWN_CODE && (t == 0 || frame[-1].unknown < SURE_STRANGER);
+        unknown += frame->stranger == UNKNOWN_CODE ? frame->unknown : 0;
     }
     return unknown >= UNKNOWN_IN_A_LINE ? UNKNOWN_CODE : 0;
 }

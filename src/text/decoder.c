@@ -5,11 +5,14 @@
 #include <string.h>
 
 #include "text/twins.h"
+#include "text/words.h"
 
 /* Distances are in columns of a line of this height. */
 enum { NOMINAL_HEIGHT = 32 };
 /* Between the centres of two characters: more than spaced-out square ones have. */
 enum { WIDE_GAP = 56 };
+/* But letters that are all far apart are a spaced-out title: against their mean distance. */
+#define EVEN_PITCH 1.35F
 #define UNSURE 0.9F
 
 static int init_pattern(struct decoder *decoder, const char *text, struct pool *pool,
@@ -110,10 +113,17 @@ static int columns_between(const struct model *model, struct ctc_char a, struct 
 static int space_wide_gaps(const struct model *model, const struct lattice *lattice,
                            struct ctc_char *chars, int count)
 {
-    int space = model->labels->space;
+    const struct labels *labels = model->labels;
+    const int space = labels->space;
+    const float pitch =
+        count > 2 ? (float)columns_between(model, chars[0], chars[count - 1]) / (float)(count - 1)
+                  : 0;
     for (int i = 1; i < count; i++) {
         struct ctc_char a = chars[i - 1], b = chars[i];
-        bool is_wide = columns_between(model, a, b) >= WIDE_GAP;
+        const int apart = columns_between(model, a, b);
+        bool is_wide = apart >= WIDE_GAP &&
+                       ((float)apart > EVEN_PITCH * pitch || is_digit_code(labels->code[a.label]) ||
+                        is_digit_code(labels->code[b.label]));
         for (int t = a.last + 1; t < b.first; t++)
             is_wide |= lattice->frames[t].is_gap;
         if (!is_wide || b.first == a.last + 1 || a.label == space || b.label == space)

@@ -1,6 +1,5 @@
 #include "text/find.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,7 +80,7 @@ static enum line_end end_of(const struct ocr_line *line, const struct ocr_line *
 }
 
 static int add_line(struct finder *f, const struct ocr_line *line, const struct ocr_line *next,
-                    const struct find_run *run, struct error *e)
+                    const struct lettered *run, struct error *e)
 {
     const int count = (int)line->char_count;
     uint32_t *codes = f->codes + f->search.char_count;
@@ -96,10 +95,10 @@ static int add_line(struct finder *f, const struct ocr_line *line, const struct 
     if (end == END_OF_ROW)
         spots[count].is_wrap =
             is_unspaced_code(codes[count - 1]) || is_unspaced_code(first_code(next->chars->text));
-    return search_add_line(&f->search, run->lattice, run->chars, codes, count, end, e);
+    return search_add_line(&f->search, run, codes, end, e);
 }
 
-static int finder_start(struct finder *f, const struct labels *labels, const struct find_run *runs,
+static int finder_start(struct finder *f, const struct labels *labels, const struct lettered *runs,
                         struct error *e)
 {
     const struct ocr_line *lines = f->result->lines;
@@ -242,61 +241,33 @@ static int compare_places(const void *left, const void *right)
     return a->first != b->first ? a->first - b->first : a->end - b->end;
 }
 
-/* How far along a slanted line a character's edge lies, from 0 to 1. */
-static double share_along(const struct ocr_line *line, size_t index, bool is_end)
+static struct box box_of_chars(const struct ocr_line *line, size_t first, size_t last)
 {
-    const struct ocr_point *c = line->corners;
-    double dx = (c[1].x + c[2].x - c[0].x - c[3].x) / 2.0;
-    double dy = (c[1].y + c[2].y - c[0].y - c[3].y) / 2.0;
-    if (index + is_end == 0 || index + is_end == line->char_count || dx <= fabs(dy))
-        return (double)(index + is_end) / (double)line->char_count;
-    int x = is_end ? line->chars[index].box.x2 : line->chars[index].box.x1;
-    return fmin(fmax((x - (c[0].x + c[3].x) / 2.0) / dx, 0), 1);
-}
-
-static void take_in(struct ocr_found *found, double x, double y)
-{
-    found->x1 = MIN(found->x1, (int)floor(x));
-    found->y1 = MIN(found->y1, (int)floor(y));
-    found->x2 = MAX(found->x2, (int)ceil(x));
-    found->y2 = MAX(found->y2, (int)ceil(y));
-}
-
-static void take_in_chars(struct ocr_found *found, const struct ocr_line *line, size_t first,
-                          size_t last)
-{
-    if (!line->slanted || line->vertical) {
-        /* A line's own ends are exact, unless it has taken in an icon or a gauge. */
-        struct box box = along(line, line->box);
-        const int x1 = along(line, line->chars[first].box).x1;
-        const int x2 = along(line, line->chars[last].box).x2;
-        const int near = box_height(box) * END_REACH_PERCENT / 100;
-        box.x1 = first == 0 && x1 - box.x1 <= near ? box.x1 : x1;
-        box.x2 = last + 1 == line->char_count && box.x2 - x2 <= near ? box.x2 : x2;
-        box = along(line, box);
-        take_in(found, box.x1, box.y1);
-        take_in(found, box.x2, box.y2);
-        return;
-    }
-    double from = share_along(line, first, false), to = share_along(line, last, true);
-    for (int i = 0; i < 4; i++) {
-        struct ocr_point a = line->corners[i < 2 ? 0 : 3], b = line->corners[i < 2 ? 1 : 2];
-        double share = i % 2 ? to : from;
-        take_in(found, a.x + share * (b.x - a.x), a.y + share * (b.y - a.y));
-    }
+    struct box chars = {0};
+    for (size_t i = first; i <= last; i++)
+        chars = box_union(chars, line->chars[i].box);
+    if (line->slanted)
+        return chars;
+    /* A line's own ends are exact, unless it has taken in an icon or a gauge. */
+    struct box box = along(line, line->box);
+    chars = along(line, chars);
+    const int near = box_height(box) * END_REACH_PERCENT / 100;
+    box.x1 = first == 0 && chars.x1 - box.x1 <= near ? box.x1 : chars.x1;
+    box.x2 = last + 1 == line->char_count && box.x2 - chars.x2 <= near ? box.x2 : chars.x2;
+    return along(line, box);
 }
 
 /* Around the part in its first row. */
 static void set_box(const struct finder *f, struct match_place place, struct ocr_found *found)
 {
-    struct spot first = f->spots[place.first], last = f->spots[place.end - 1];
-    found->result = first.line - f->result->lines;
-    found->x1 = found->y1 = INT_MAX;
-    found->x2 = found->y2 = INT_MIN;
+    const struct spot first = f->spots[place.first], last = f->spots[place.end - 1];
+    struct box box = {0};
     for (const struct ocr_line *line = first.line;
          line <= last.line && line->row == first.line->row; line++)
-        take_in_chars(found, line, line == first.line ? first.index : 0,
-                      line == last.line ? last.index : line->char_count - 1);
+        box = box_union(box, box_of_chars(line, line == first.line ? first.index : 0,
+                                          line == last.line ? last.index : line->char_count - 1));
+    found->x1 = box.x1, found->y1 = box.y1, found->x2 = box.x2, found->y2 = box.y2;
+    found->result = first.line - f->result->lines;
 }
 
 /* Best first, and of those that overlap only the best. */
@@ -352,7 +323,7 @@ static bool repeats_earlier(struct finder *f, const struct text_list *queries, s
 }
 
 int find_texts(const struct text_list *queries, const struct labels *labels,
-               const struct find_run *runs, double min_score, struct ocr_result *result,
+               const struct lettered *runs, double min_score, struct ocr_result *result,
                struct error *e)
 {
     if (queries->count == 0)

@@ -54,11 +54,11 @@ static void mark_gap(const struct labels *labels, struct search_frame *frames, i
         frames[t].closing = cost;
 }
 
-int search_add_line(struct search *search, const struct lattice *lattice,
-                    const struct ctc_char *chars, const uint32_t *codes, int count,
+int search_add_line(struct search *search, const struct lettered *line, const uint32_t *codes,
                     enum line_end end, struct error *e)
 {
-    const int last = lattice->count;
+    const struct ctc_char *chars = line->chars;
+    const int count = line->count, last = line->lattice->count;
     const size_t size = (last + 1) * sizeof(struct search_frame);
     if (!buffer_reserve(&search->frames, size))
         return fail_no_memory(e);
@@ -66,7 +66,7 @@ int search_add_line(struct search *search, const struct lattice *lattice,
     search->frames.size += size;
     for (int t = 0, begun = 0, ended = 0; t < last; t++) {
         begun += begun < count && chars[begun].first == t;
-        frames[t] = (struct search_frame){frame_odds_of(search->labels, &lattice->frames[t]),
+        frames[t] = (struct search_frame){frame_odds_of(search->labels, &line->lattice->frames[t]),
                                           .opening = INFINITY,
                                           .closing = INFINITY,
                                           .code = begun > ended ? codes[ended] : 0,

@@ -43,9 +43,8 @@ struct search_hit {
 /* Free it even if this fails. */
 int search_init(struct search *search, const struct labels *labels, struct error *e);
 void search_free(struct search *search);
-/* `codes` has the line's `count` characters, and a space. The lattice is borrowed. */
-int search_add_line(struct search *search, const struct lattice *lattice,
-                    const struct ctc_char *chars, const uint32_t *codes, int count,
+/* `codes` has the line's characters, and a space. The lattice is borrowed. */
+int search_add_line(struct search *search, const struct lettered *line, const uint32_t *codes,
                     enum line_end end, struct error *e);
 /* Makes the text the query, and appends a search_hit for each stretch of frames that spells it.
  * They may overlap. A text that is mostly unknown to the model would fit anywhere, and has none. */

@@ -8,11 +8,11 @@
 enum alphabet { LATIN, CYRILLIC, GREEK, ALPHABETS, ANY = ALPHABETS };
 enum { ALL_ALPHABETS = (1 << ALPHABETS) - 1 };
 
-/* How sure the network must be of a word's alphabet, in nats for each letter, to overrule its line
- * (a Latin acronym in a Russian sentence), or Latin where there is nothing else to go by. It sees
- * only one run, and so never overrules the page. */
+/* How sure the network must be of a word's alphabet, in nats for each letter, to overrule the words
+ * of its line; those of the page, which it has not seen; or Latin, with nothing else to go by. */
 #define TO_OVERRULE_LINE 3.0F
-#define TO_OVERRULE_LATIN 3.0F
+#define TO_OVERRULE_PAGE 6.0F
+#define TO_OVERRULE_LATIN 1.0F
 #define LEAST_VOTE 1e-4F
 /* A letter of the wrong alphabet gives way to one of the right that has this much of its frame.
  * Its score then shows the doubt already. */
@@ -101,6 +101,7 @@ struct lettered_word {
     float votes[ALPHABETS]; /* the network's, as logarithms */
     unsigned rare;          /* see rare_bit */
     float score;
+    bool has_small; /* letters */
 };
 
 /* Cyrillic І, Ј, Ѕ and Ї are of some languages only, so IP or JS on a Russian page is Latin. */
@@ -126,6 +127,7 @@ static bool next_word(const struct labels *labels, const struct lettered *line,
     *word = (struct lettered_word){c, c, ALL_ALPHABETS, .score = 1};
     for (int symbols = 0; c < end && alphabet_of(labels->code[c->label]) != ANY; word->end = ++c) {
         word->score = fminf(word->score, c->score);
+        word->has_small |= is_small_letter(labels->code[c->label]);
         if (is_greek_symbol(labels->code[c->label]) && symbols++ == 0)
             continue;
         for (enum alphabet a = 0; a < ALPHABETS; a++) {
@@ -142,7 +144,8 @@ static bool next_word(const struct labels *labels, const struct lettered *line,
 /* What the words that leave no doubt say of a line or a page. */
 struct alphabet_tally {
     int letters[ALPHABETS];
-    unsigned alphabets, rare;
+    unsigned rare;
+    bool has_small;
 };
 
 static void tally_line(const struct labels *labels, const struct lettered *line, bool for_page,
@@ -154,37 +157,46 @@ static void tally_line(const struct labels *labels, const struct lettered *line,
                 (for_page && (word.score < SURE_WORD || word.spelt[a] < PAGE_WORD_LETTERS)))
                 continue;
             tally->letters[a] += word.spelt[a];
-            tally->alphabets |= 1U << a;
+            tally->has_small |= word.has_small;
             tally->rare |= word.rare;
         }
 }
 
-/* As in A4 or 0xAE, which are Latin in any language. */
-static bool touches_digit(const struct labels *labels, const struct lettered *line,
-                          const struct lettered_word *word)
+/* A4, a lone X, or TCP among small letters: such words are mostly Latin, in any language. */
+static bool is_technical(const struct labels *labels, const struct lettered *line,
+                         const struct lettered_word *word, const struct alphabet_tally *tally)
 {
-    return (word->first > line->chars && is_digit_code(labels->code[word->first[-1].label])) ||
-           (word->end < line->chars + line->count && is_digit_code(labels->code[word->end->label]));
+    const bool is_first = word->first == line->chars,
+               is_last = word->end == line->chars + line->count;
+    if ((!is_first && is_digit_code(labels->code[word->first[-1].label])) ||
+        (!is_last && is_digit_code(labels->code[word->end->label])))
+        return true;
+    if (word->end - word->first == 1 && is_first)
+        return is_last;
+    return tally->has_small && !word->has_small;
 }
 
-static enum alphabet choose(const struct lettered_word *word, bool is_technical,
+/* Nearly every text has some Latin, so that counts only where it has half of the letters. */
+static unsigned alphabets_of(const struct alphabet_tally *tally)
+{
+    const int *letters = tally->letters;
+    return (letters[LATIN] > 0 && letters[LATIN] >= letters[CYRILLIC] + letters[GREEK]) << LATIN |
+           (letters[CYRILLIC] > 0) << CYRILLIC | (letters[GREEK] > 0) << GREEK;
+}
+
+static enum alphabet choose(const struct lettered_word *word, bool leans_latin,
                             const struct alphabet_tally *line, const struct alphabet_tally *page)
 {
-    /* Nearly every page has some Latin, so that counts only where it is a third of the letters. */
-    const bool has_latin =
-        2 * page->letters[LATIN] >= page->letters[CYRILLIC] + page->letters[GREEK];
     const bool is_foreign = word->rare & ~(line->rare | page->rare);
     const unsigned open = word->possible & ~(is_foreign ? 1U << CYRILLIC : 0);
-    unsigned favoured = open & line->alphabets;
+    unsigned favoured = leans_latin ? open & 1U << LATIN : 0;
+    favoured = favoured ? favoured : open & alphabets_of(line);
     float lead = TO_OVERRULE_LINE;
-    if (!favoured || is_technical) {
-        favoured = is_technical ? 0 : open & page->alphabets & ~(has_latin ? 0 : 1U << LATIN);
-        lead = -2 * logf(LEAST_VOTE);
-    }
     if (!favoured) {
-        favoured = 1U << LATIN;
-        lead = TO_OVERRULE_LATIN;
+        favoured = open & alphabets_of(page);
+        lead = favoured || is_foreign ? TO_OVERRULE_PAGE : TO_OVERRULE_LATIN;
     }
+    favoured = favoured ? favoured : 1U << LATIN;
     enum alphabet best = ANY;
     float most = -INFINITY;
     for (enum alphabet a = 0; a < ALPHABETS; a++) {
@@ -234,7 +246,7 @@ void twins_settle(const struct labels *labels, const struct lettered *lines, siz
         tally_line(labels, line, false, &own);
         for (struct lettered_word word = {0}; next_word(labels, line, &word);) {
             const enum alphabet alphabet =
-                word.possible ? choose(&word, touches_digit(labels, line, &word), &own, &page)
+                word.possible ? choose(&word, is_technical(labels, line, &word, &own), &own, &page)
                               : mend(labels, line->lattice, &word);
             for (struct ctc_char *c = word.first; c < word.end; c++) {
                 const int twin = twin_at(labels, line->lattice, c, c->label, alphabet).label;

@@ -97,6 +97,11 @@ uint32_t other_case(uint32_t code)
     return code;
 }
 
+bool is_small_letter(uint32_t code)
+{
+    return other_case(code) < narrow_form(code) || (code >= U'ά' && code <= U'ώ');
+}
+
 /* Whether codes[at] is a sign inside a word or a number. */
 static bool joins(const uint32_t *codes, int count, int at)
 {

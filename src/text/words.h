@@ -16,5 +16,6 @@ bool is_spaced_letter(uint32_t code);
 bool is_square_code(uint32_t code);
 /* For Latin, Greek and Cyrillic letters; any other character stays. */
 uint32_t other_case(uint32_t code);
+bool is_small_letter(uint32_t code);
 /* Whether a word may begin or end before codes[at]. "Don't", "1,200" and "01:30" are one each. */
 bool words_break_at(const uint32_t *codes, int count, int at);

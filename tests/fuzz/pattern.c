@@ -4,6 +4,7 @@
 #include "text/decoder.h"
 #include "text/find.h"
 #include "text/sighting.h"
+#include "text/twins.h"
 #include "unit/scripted.h"
 
 enum { FRAMES = 12, LINES = 8 };
@@ -21,9 +22,9 @@ static void make_frames(struct scripted *s, const uint8_t *data, size_t size)
     }
 }
 
-/* The line stands twice in one row, so that a text may span the two. */
+/* The line stands twice in one block, so that a text may span the two. */
 static void find(struct scripted *s, struct text_list texts, const struct lattice *lattice,
-                 const struct ctc_char *read, int count)
+                 struct ctc_char *read, int count)
 {
     struct ocr_char chars[FRAMES];
     for (int i = 0; i < count; i++)
@@ -32,7 +33,8 @@ static void find(struct scripted *s, struct text_list texts, const struct lattic
                                      {read[i].first, 0, read[i].last + 1, 1}};
     struct ocr_line line = {.box = {0, 0, FRAMES, 1}, .chars = chars, .char_count = count};
     struct ocr_line lines[] = {line, line};
-    const struct find_run runs[] = {{lattice, read}, {lattice, read}};
+    lines[1].row = count % 2;
+    const struct lettered runs[] = {{lattice, read, count}, {lattice, read, count}};
     struct ocr_result result = {.lines = lines, .line_count = count > 0 ? 2 : 0};
     struct error e;
     must(find_texts(&texts, &s->labels, runs, 0, &result, &e) == 0);
@@ -51,8 +53,9 @@ static void decode(struct scripted *s, struct text_list lines, struct pool *pool
         return;
     struct lattice *lattice = scripted_lattice(s, decoder.needs.wanted);
     must(decoder_run(&decoder, lattice, &decoded, &e) == 0);
-    const struct ctc_char *chars = decoded.chars;
+    struct ctc_char *chars = decoded.chars;
     const int count = decoded.count;
+    twins_settle(&s->labels, &(struct lettered){lattice, chars, count}, 1);
     char text[FRAMES * UTF8_MAX_BYTES + 1] = "", *end = text;
     for (int i = 0; i < count; i++) {
         must(chars[i].score >= 0 && chars[i].score <= 1);
@@ -72,7 +75,7 @@ static void decode(struct scripted *s, struct text_list lines, struct pool *pool
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct scripted *s;
-    s = s ? s : scripted_new("018IBab:/ カ力");
+    s = s ? s : scripted_new("018IBab:/- カ力\u0412жΩ");
     make_frames(s, data, size);
 
     struct pool pool = {0};

@@ -163,9 +163,10 @@ static void refuses_an_overlong_choice(void **state)
 static bool needs_no_second_look(const char *choice)
 {
     struct scripted *s = scripted_new(CHARACTERS);
+    const struct scene scene = {0};
     const struct reader reader = {.model = &s->model,
                                   .choices = &(struct text_list){&choice, choice != NULL},
-                                  .scene = &(struct scene){0}};
+                                  .scene = &scene};
     struct guess path[8];
     struct ctc_char chars[COUNT_OF(path)];
     struct reading reading = {.text = {.chars = chars, .score = 0.6F}};

@@ -98,6 +98,9 @@ static void a_wide_gap_is_a_space(void **state)
     assert_reads("12 3 4", row, .alphabet = "1234 ");
     assert_reads("1234", row, .alphabet = "1234");
     assert_reads("123 4", row, .compat = true);
+    assert_reads("1 2 3", "1______________2______________3", 0);
+    assert_reads("BAD", "B______________A_______________D", 0);
+    assert_reads("BA D", "B___A_______________D", 0);
 
     struct scripted *spaceless = scripted_new("12");
     struct outcome got = decode_with(spaceless, "1______________2|1", (struct constraints){0});

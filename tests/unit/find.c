@@ -21,7 +21,7 @@ struct screen {
     struct scripted *scripted;
     struct ocr_result result;
     struct ocr_line lines[MAX_RUNS];
-    struct find_run runs[MAX_RUNS];
+    struct lettered runs[MAX_RUNS];
     struct lattice *lattices[MAX_RUNS];
     struct ctc_char read[MAX_RUNS][MAX_FRAMES];
     struct ocr_char chars[MAX_RUNS][MAX_FRAMES];
@@ -42,7 +42,7 @@ static void add_run(struct screen *screen, const char *script, int x, int row)
             c.score,
             {x + c.first * PIXELS, row * HEIGHT, x + (c.last + 1) * PIXELS, (row + 1) * HEIGHT}};
     }
-    screen->runs[i] = (struct find_run){lattice, screen->read[i]};
+    screen->runs[i] = (struct lettered){lattice, screen->read[i], count};
     screen->lines[i] = (struct ocr_line){
         .box = {x, row * HEIGHT, x + s->frames.count * PIXELS, (row + 1) * HEIGHT},
         .chars = screen->chars[i],
@@ -252,8 +252,8 @@ static void a_part_of_a_slanted_line_has_its_own_box(void **state)
     (void)state;
     struct screen *screen = screen_new("Save it to");
     screen->lines[0].slanted = true;
-    memcpy(screen->lines[0].corners, (struct ocr_point[]){{0, 0}, {100, 50}, {100, 70}, {0, 20}},
-           sizeof screen->lines[0].corners);
+    for (int i = 0; i < 10; i++)
+        screen->lines[0].chars[i].box = (struct box){10 * i, 5 * i, 10 * i + 10, 5 * i + 25};
     const char *query = "to";
     assert_int_equal(search(screen, (struct text_list){&query, 1}, 0), 0);
     const struct ocr_found *f = screen->result.found;

@@ -37,7 +37,8 @@
 /* What a network says of a letter whose alphabet it only guesses. */
 #define LEANS(likely, twin) "(" likely "=0.8," twin "=0.2)"
 #define LATIN_BCE LEANS("B", CYR_B) LEANS("c", CYR_c) LEANS("e", CYR_e)
-#define CYRILLIC_OK LEANS(CYR_O, "O") LEANS(CYR_K, "K")
+#define LATIN_HE "(H=0.98," CYR_H "=0.02)(E=0.98," CYR_E "=0.02)"
+#define CYRILLIC_OK "(" CYR_O "=0.7,O=0.3)(" CYR_K "=0.7,K=0.3)"
 
 static float least_score;
 
@@ -111,10 +112,12 @@ static void or_else_of_its_line(void **state)
 static void or_else_of_its_page(void **state)
 {
     (void)state;
-    assert_settles("Bce\nHE\n" FILE_RU, ALL "\n" CYR_H CYR_E "\n" FILE_RU);
-    assert_settles("NAI\nλεξη", GREEK_N GREEK_A GREEK_I "\nλεξη");
-    assert_settles(CYR_O CYR_K "\nfile", "OK\nfile");
-    assert_stays("OK\nф");
+    assert_settles(LATIN_BCE "\n" LATIN_HE "\n" FILE_RU, ALL "\n" CYR_H CYR_E "\n" FILE_RU);
+    assert_settles(LEANS("N", GREEK_N) LEANS("A", GREEK_A) LEANS("I", GREEK_I) "\nλεξη",
+                   GREEK_N GREEK_A GREEK_I "\nλεξη");
+    assert_settles(CYRILLIC_OK "\nfile", "OK\nfile");
+    assert_settles(CYRILLIC_OK "\nф", "OK\nф");
+    assert_stays(ALL);
     assert_settles(CYRILLIC_OK, "OK");
 }
 
@@ -124,8 +127,12 @@ static void technical_words_survive(void **state)
     assert_stays("40μs 5Ω 5μA 4MΩ");
     assert_stays("HTML-" FILE_RU);
     assert_stays("HTML" FILE_RU);
-    assert_stays("A4\nIP\n" FILE_RU);
-    assert_settles("Hi\nд" CYR_i "л", CYR_H CYR_i "\nд" CYR_i "л");
+    assert_settles(LEANS(CYR_A, "A") "4\n" FILE_RU, "A4\n" FILE_RU);
+    assert_settles(LEANS(CYR_I, "I") LEANS(CYR_P, "P") "\n" FILE_RU, "IP\n" FILE_RU);
+    assert_settles(FILE_RU " " CYRILLIC_OK, FILE_RU " OK");
+    assert_settles(LEANS("B", CYR_B) " " FILE_RU, CYR_B " " FILE_RU);
+    assert_settles(LEANS("H", CYR_H) LEANS("i", CYR_i) "\nд" CYR_i "л",
+                   CYR_H CYR_i "\nд" CYR_i "л");
 }
 
 static void a_constraint_picks_the_twin(void **state)
