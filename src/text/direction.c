@@ -9,7 +9,7 @@
 enum { MAX_CHARS = 4096, MAX_BRACKETS = 63 }; /* a longer line is taken in pieces */
 
 /* Each comment gives the algorithm's own name. */
-enum flow {
+enum bidi_kind {
     NEUTRAL,
     SUM_SIGN,     /* ES */
     SEPARATOR,    /* CS */
@@ -25,7 +25,7 @@ struct flow_line {
     uint32_t codes[MAX_CHARS];
     uint8_t flows[MAX_CHARS], levels[MAX_CHARS];
     int count;
-    enum flow base;
+    enum bidi_kind base;
     bool is_on_screen; /* and not in the order of reading */
 };
 
@@ -41,11 +41,11 @@ static int index_in(const char32_t *set, uint32_t code)
     return -1;
 }
 
-static enum flow flow_of(uint32_t c)
+static enum bidi_kind flow_of(uint32_t c)
 {
     static const char32_t *const signs[] = {
         [SUM_SIGN] = U"+-−", [SEPARATOR] = U",.:/\u00A0\u060C", [UNIT] = U"#$%¢£¥€°±‰₪\u066A"};
-    for (enum flow flow = SUM_SIGN; flow <= UNIT; flow++)
+    for (enum bidi_kind flow = SUM_SIGN; flow <= UNIT; flow++)
         if (index_in(signs[flow], c) >= 0)
             return flow;
     if (is_digit_code(c) || (c >= 0x6F0 && c <= 0x6F9))
@@ -60,7 +60,7 @@ static enum flow flow_of(uint32_t c)
 }
 
 /* The first flow of `least` or above, going from `at` by `step`; past the end, the line's own. */
-static enum flow nearest(const struct flow_line *line, int at, int step, enum flow least)
+static enum bidi_kind nearest(const struct flow_line *line, int at, int step, enum bidi_kind least)
 {
     for (at += step; at >= 0 && at < line->count; at += step)
         if (line->flows[at] >= least)
@@ -69,13 +69,13 @@ static enum flow nearest(const struct flow_line *line, int at, int step, enum fl
 }
 
 /* Toward the neutrals beside it, a number counts as leftward. */
-static enum flow side_of(enum flow flow)
+static enum bidi_kind side_of(enum bidi_kind flow)
 {
     return flow == RIGHTWARD ? RIGHTWARD : LEFTWARD;
 }
 
 /* Of the letter that is read before a number. On the screen, that may stand on either side. */
-static enum flow letter_before(const struct flow_line *line, int at)
+static enum bidi_kind letter_before(const struct flow_line *line, int at)
 {
     const bool is_left = !line->is_on_screen || nearest(line, at, -1, ARABIC_DIGIT) == RIGHTWARD;
     return nearest(line, at, is_left ? -1 : 1, RIGHTWARD);
@@ -109,7 +109,7 @@ static void join_numbers(struct flow_line *line, int step)
 /* A pair goes against the line only if its content does, and what is read before it. */
 static void resolve_pair(struct flow_line *line, int open, int close, int step)
 {
-    enum flow flow = NEUTRAL;
+    enum bidi_kind flow = NEUTRAL;
     for (int i = open + step; i != close && flow != line->base; i += step)
         flow = line->flows[i] >= DIGIT ? side_of(line->flows[i]) : flow;
     if (flow != NEUTRAL)
@@ -144,7 +144,7 @@ static void resolve_brackets(struct flow_line *line)
 static void set_levels(struct flow_line *line)
 {
     for (int i = 0; i < line->count; i++) {
-        enum flow flow = line->flows[i];
+        enum bidi_kind flow = line->flows[i];
         if (flow < DIGIT) {
             flow = side_of(nearest(line, i, -1, DIGIT));
             flow = flow == side_of(nearest(line, i, 1, DIGIT)) ? flow : line->base;
@@ -169,9 +169,9 @@ static void reverse_runs(struct flow_line *line, int level)
 }
 
 /* That of its first letter. On the screen, either end may hold that, and most letters decide. */
-static enum flow base_of(struct flow_line *line)
+static enum bidi_kind base_of(struct flow_line *line)
 {
-    const enum flow left = side_of(nearest(line, -1, 1, RIGHTWARD));
+    const enum bidi_kind left = side_of(nearest(line, -1, 1, RIGHTWARD));
     if (!line->is_on_screen || left == side_of(nearest(line, line->count, -1, RIGHTWARD)))
         return left;
     int lead = 0;
