@@ -1,10 +1,11 @@
-"""The command line: python3 -m training custom|text|digits|detector."""
+"""The command line: python3 -m training custom|text|digits|detector, and cnocrd-train."""
 
 import argparse
 import gc
 import math
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -15,10 +16,14 @@ from .drawing.dice import Dice
 from .drawing.fonts import font_file
 from .errors import TrainingError
 from .recogniser import bundled, custom
+from .recogniser.tuning import CropCourse
 from .train import Budget, Course, Run
 
 MODELS = Path(__file__).resolve().parent.parent / "models"
 BOLDNESS_FROM_RANDOM = 7  # there is nothing yet to spoil
+# For this share of a run on crops, some are held out and then scored. The rest learns from all.
+TRIAL = 0.5
+HELD_OUT_EVERY, MOST_HELD_OUT = 5, 200
 
 
 def _minutes(argument: str) -> float:
@@ -40,7 +45,10 @@ def _name(argument: str) -> str:
 
 
 def _start(argument: str) -> Path | None:
-    return None if argument == "random" else Path(argument)
+    if argument == "random":
+        return None
+    is_bundled = not Path(argument).exists() and (MODELS / argument).is_dir()
+    return MODELS / argument if is_bundled else Path(argument)
 
 
 def _add_run_options(command: argparse.ArgumentParser, start: str, minutes: float) -> None:
@@ -51,7 +59,7 @@ def _add_run_options(command: argparse.ArgumentParser, start: str, minutes: floa
         type=_start,
         default=MODELS / start,
         metavar="MODEL",
-        help=f"the model folder to learn on from, or 'random' (default: the bundled {start})",
+        help=f"the folder or bundled model to learn on from, or 'random' (default: {start})",
     )
     add(
         "--minutes",
@@ -82,12 +90,7 @@ def _add_run_options(command: argparse.ArgumentParser, start: str, minutes: floa
     )
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="python3 -m training", description="Trains models for cnocrd."
-    )
-    commands = parser.add_subparsers(dest="recipe", required=True)
-    command = commands.add_parser("custom", help="a model for your own font or labelled crops")
+def _add_custom_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("name", type=_name, help="the model's name")
     add(
@@ -98,7 +101,11 @@ def _parser() -> argparse.ArgumentParser:
         help="FILE, or FILE:N of a .ttc; repeatable",
     )
     add("--crops", type=Path, metavar="DIR", help="pictures of one line each, and labels.tsv")
-    add("--characters", default="", help="the characters to read")
+    add(
+        "--characters",
+        default="",
+        help="the characters to read; with crops alone, by default the start's and the crops'",
+    )
     add(
         "--text",
         type=Path,
@@ -106,6 +113,15 @@ def _parser() -> argparse.ArgumentParser:
         help="example lines in UTF-8; their characters are added",
     )
     _add_run_options(command, "en", 3)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python3 -m training", description="Trains models for cnocrd."
+    )
+    commands = parser.add_subparsers(dest="recipe", required=True)
+    command = commands.add_parser("custom", help="a model for your own font or labelled crops")
+    _add_custom_options(command)
     command = commands.add_parser("text", aliases=["cjk"], help="the bundled en, jp, tw and cnocr")
     _add_run_options(command, "en", 80)
     _add_run_options(commands.add_parser("digits", help="the bundled azur_lane"), "azur_lane", 15)
@@ -127,6 +143,23 @@ def _course(args: argparse.Namespace) -> Course:
     return bundled.text(args.start, dice)
 
 
+def _hold_trial(run: Run, course: CropCourse, budget: Budget, args: argparse.Namespace) -> None:
+    """Trains for the first part of the budget, and scores the crops that it kept back."""
+    crops = Dice("held out").sample(course.all_crops, len(course.all_crops))
+    count = min(len(crops) // HELD_OUT_EVERY, MOST_HELD_OUT)
+    course.learn_from(crops[count:], may_splice=bool(args.start))
+    steps = budget.steps and math.ceil(TRIAL * budget.steps)
+    run.train(replace(budget, minutes=TRIAL * budget.minutes, steps=steps), args.checkpoint)
+    if not count:
+        print(f"There is no figure: it takes {HELD_OUT_EVERY} crops to hold one out.")
+        return
+    misses = course.misreadings(crops[:count])
+    print(f"{count - len(misses)} of {count} crops that were held out so far read exactly")
+    if misses:
+        print("  misread, for example:", ", ".join(misses[:6]))
+    print("The rest of the run learns from those too.", flush=True)
+
+
 def _run(args: argparse.Namespace) -> None:
     torch.set_num_threads(args.threads)
     torch.set_flush_denormal(True)
@@ -143,23 +176,37 @@ def _run(args: argparse.Namespace) -> None:
     args.output.mkdir(parents=True, exist_ok=True)
     if args.checkpoint:
         args.checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    budget = Budget(args.minutes, args.steps, 1 if args.start else BOLDNESS_FROM_RANDOM)
+    if isinstance(course, CropCourse):
+        if run.progress.steps == 0:  # a resumed run may have learnt from every crop
+            _hold_trial(run, course, budget, args)
+        course.learn_from(course.all_crops, may_splice=True)
     if not args.export_only:
-        boldness = 1 if args.start else BOLDNESS_FROM_RANDOM
-        run.train(Budget(args.minutes, args.steps, boldness), args.checkpoint)
+        run.train(budget, args.checkpoint)
     course.export(args.output)
-    course.evaluate()
+    if not isinstance(course, CropCourse):
+        course.evaluate()
     print(f"Serve with: cnocrd serve --models {args.output}")
 
 
-def main() -> None:
-    args = _parser().parse_args()
+def _main(parser: argparse.ArgumentParser, name: str) -> None:
+    args = parser.parse_args()
     try:
         _run(args)
     except (TrainingError, OSError) as error:
-        sys.exit(f"training: {error}")
+        sys.exit(f"{name}: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
 
 
+def main_custom() -> None:
+    parser = argparse.ArgumentParser(
+        prog="cnocrd-train", description="Trains a model for your own font or labelled crops."
+    )
+    parser.set_defaults(recipe="custom")
+    _add_custom_options(parser)
+    _main(parser, parser.prog)
+
+
 if __name__ == "__main__":
-    main()
+    _main(_parser(), "training")

@@ -1,6 +1,7 @@
 """The training program's parts. smoke.sh runs these, from the project's root."""
 
 import json
+import string
 import subprocess
 import sys
 from pathlib import Path
@@ -24,9 +25,10 @@ from training.drawing.scenery import Scenery
 from training.drawing.scenes import Scenes
 from training.errors import TrainingError
 from training.graph import restore, stored_tensors
-from training.recogniser import bundled, custom, files, loss
+from training.recogniser import bundled, custom, files, loss, rehearsal, splicing
 from training.recogniser.crops import read_crops
 from training.recogniser.network import SMALL, Recogniser
+from training.recogniser.tuning import TEMPERATURE, likely_unseen
 from training.train import Budget, Run
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -190,6 +192,8 @@ def test_a_seed_repeats_and_a_checkpoint_resumes(tmp_path):
         b"a.png\t1,5 e\xcc\x81\n",
         b"\xef\xbb\xbfa.png\t1,5 \xc3\xa9\r\n\r\n",
         b'a.png\t"1,5 \xc3\xa9"\t\r',
+        '"file"\t"text"\r\n"a.png"\t"1,5 é"\r\n\t\r\n'.encode(),
+        "a.png\t1,5 é\r\n".encode("utf-16"),
     ],
 )
 def test_labels_read_alike_however_they_were_saved(tmp_path, labels):
@@ -199,9 +203,19 @@ def test_labels_read_alike_however_they_were_saved(tmp_path, labels):
 
 
 @pytest.mark.parametrize(
+    ("field", "text"),
+    [('"OK"', "OK"), ('"""OK"" go"', '"OK" go'), ('5" disk', '5" disk'), ('"a" "b"', '"a" "b"')],
+)
+def test_quotation_marks_are_a_spreadsheets_only_around_a_whole_field(tmp_path, field, text):
+    crop(text).save(tmp_path / "a.png")
+    (tmp_path / "labels.tsv").write_text(f"a.png\t{field}\n")
+    assert [c.text for c in read_crops(tmp_path)] == [text]
+
+
+@pytest.mark.parametrize(
     ("labels", "message"),
     [
-        ("a.png\t1".encode("utf-16"), "is not UTF-8"),
+        ("a.png\té".encode("latin-1"), "is not UTF-8"),
         (b"a.png\t1\na.png 1", "labels.tsv:2: expected"),
         (b"b.png\t1", "labels.tsv:1: cannot read b.png"),
         (b"a.png\t" + b"12" * 20, "too narrow"),
@@ -215,12 +229,74 @@ def test_bad_labels_are_named(tmp_path, labels, message):
         read_crops(tmp_path)
 
 
-def test_crops_alone_make_a_model_that_carries_its_margins(tmp_path):
-    crop("4071").save(tmp_path / "a.png")
-    (tmp_path / "labels.tsv").write_text("a.png\t4071\n")
+def save_crops(folder, texts):
+    for number, text in enumerate(texts):
+        crop(text).save(folder / f"{number}.png")
+    (folder / "labels.tsv").write_text("".join(f"{n}.png\t{t}\n" for n, t in enumerate(texts)))
+
+
+@pytest.fixture
+def tuning(tmp_path, monkeypatch):
+    """A course on crops, on a machine without any font."""
+    monkeypatch.setattr(rehearsal, "FONT_FOLDERS", [])
+    save_crops(tmp_path, ["Lamp 47", "Bow 15", "Wood 90"])
+    course = custom.course("test", MODELS / "en", [], tmp_path, "", None, Dice("test"))
+    course.learn_from(course.all_crops, may_splice=True)
+    return course
+
+
+def test_the_best_path_places_each_character():
+    frames = np.log(np.eye(3, dtype=np.float32)[[0, 1, 0, 1, 1, 0, 0, 2]] + 1e-3)
+    assert splicing.middles(frames, [1, 1, 2]) == [1.5 / 8, 4 / 8, 7.5 / 8]
+
+
+def test_spliced_lines_say_what_their_labels_do(tuning):
+    dice = Dice("test")
+    spliced = [tuning.draw.splicer.crop(dice) for _ in range(60)]
+    plain = [c for c in spliced if c and charsets.UNKNOWN not in c.text]
+    assert len({c.text for c in plain}) > 10 and len(plain) < len(spliced)
+    assert len(tuning.misreadings(plain)) < len(plain) / 3
+
+
+def test_every_letter_is_rehearsed_without_any_font(tuning):
+    (draw,), dice = tuning.draw.others, Dice("test")
+    lines = [draw(dice) for _ in range(250)]
+    assert set("".join(line.text for line in lines)) >= set(string.ascii_letters + string.digits)
+    assert sum(tuning.read(line) == line.text for line in lines[:40]) > 15
+
+
+def test_the_rows_of_characters_that_no_crop_shows_stay_as_they_were(tuning):
+    before = tuning.network.head.weight.detach().clone()
+    Run(tuning, 1).train(Budget(1, 1), None)
+    moved = (tuning.network.head.weight != before).any(1)
+    assert {c for c in tuning.classes if moved[tuning.rows[c]]} == {*"Lamp 47Bow15Wod90\ufffd"}
+
+
+def test_unseen_letters_get_credit_only_where_more_crops_would_show_more(tuning, tmp_path):
+    assert likely_unseen(["Lamp", "Bow", "Wood"], "LSé7z") == {"S", "z"}
+    assert likely_unseen(["0123456789"] * 3 + ["x1"], charsets.ASCII) == set()
+    before = tuning.network.head.bias.detach().clone()
+    tuning.export(tmp_path)
+    gains = stored_tensors(tmp_path / "test/model.onnx")["head.bias"] * TEMPERATURE - before
+    assert gains[tuning.rows["S"]] > 3 and abs(gains[tuning.rows["L"]]) < 0.01
+
+
+def test_crops_in_another_script_keep_all_the_networks_characters(tmp_path):
+    Image.open(ROOT / "samples/jp.png").save(tmp_path / "a.png")
+    (tmp_path / "labels.tsv").write_text("a.png\t研究開始\n")
+    course = custom.course("test", MODELS / "en", [], tmp_path, "", None, Dice("test"))
+    assert set(course.models["test"]) >= set(files.read_labels(MODELS / "jp" / "label_cn.txt"))
+
+
+def test_crops_alone_make_a_model_with_the_starts_characters_and_an_honest_figure(tmp_path):
+    save_crops(tmp_path, ["4071", "12", "365", "88", "509"])
     done = train_command("--crops", tmp_path, "--steps", 2, "-o", tmp_path)
     assert done.returncode == 0, done.stderr
-    assert files.read_labels(tmp_path / "test" / "label_cn.txt") == "4071"
+    figures = [line for line in done.stdout.splitlines() if "read exactly" in line]
+    assert figures == ["1 of 1 crops that were held out so far read exactly"]
+    assert set(files.read_labels(tmp_path / "test" / "label_cn.txt")) == set(
+        files.read_labels(MODELS / "en" / "label_cn.txt")
+    )
     spec = json.loads((tmp_path / "test" / "model.json").read_text())
     assert spec.keys() >= {"ink_percent", "margin_percent"}
     assert spec["dark_on_white"] is False

@@ -1,7 +1,8 @@
 """A user's own labelled crops, and the variations that stretch a few of them to many."""
 
-import csv
+import re
 import unicodedata
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,12 +28,35 @@ class Crop:
     def line(self) -> Line:
         return Line(fit(self.grey), self.text, [])
 
+    def fits(self) -> bool:
+        return _fits(self.line())
+
+    def border(self) -> Bytes:
+        return _border(self.grey)
+
+
+def _border(grey: Bytes) -> Bytes:
+    return np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+
 
 def text_rows(path: Path) -> list[str]:
+    """In UTF-8, or in the UTF-16 that Excel calls Unicode text."""
+    data = path.read_bytes()
+    encoding = "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        return unicodedata.normalize("NFC", path.read_text("utf-8-sig")).splitlines()
+        return data.decode(encoding).splitlines()
     except UnicodeDecodeError:
         raise TrainingError(f"{path} is not UTF-8: save it in that encoding") from None
+
+
+def plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _unquoted(field: str) -> str:
+    """As a spreadsheet quotes it. Other quotation marks, as in `5" disk`, are text."""
+    field = field.strip()
+    return field[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', field) else field
 
 
 def grey_of(rgb: Bytes) -> Bytes:
@@ -49,7 +73,8 @@ def _load(path: Path) -> Bytes:
     with Image.open(path) as file:
         image = ImageOps.exif_transpose(file)
         if image.mode.startswith("I"):  # converting 16 bits would clip them
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            deep = np.asarray(image, np.float32)
+            image = Image.fromarray((deep * (255 / max(deep.max(), 1))).astype(np.uint8))
         rgba = np.asarray(image.convert("RGBA"), np.float32)
     rgb, alpha = rgba[..., :3], rgba[..., 3:] / 255
     paper = 0 if (rgb * alpha).sum() > 3 * 128 * alpha.sum() else 255
@@ -69,17 +94,16 @@ def read_crops(folder: Path) -> list[Crop]:
     for number, row in enumerate(text_rows(labels), 1):
         if not row.strip():
             continue
-        name, tab, text = row.partition("\t")
-        if not tab or "\t" in text.rstrip():
+        name, *texts = map(_unquoted, row.split("\t"))
+        if not texts or any(texts[1:]):
             raise TrainingError(f"{labels}:{number}: expected a file's name, a tab and its text")
-        text = " ".join(text.split())
-        if text.startswith('"') and text.endswith('"') and set(text[1:-1]) & set('",'):
-            (text,) = next(csv.reader([text], delimiter="\t"))  # as a spreadsheet quotes it
+        if number == 1 and "." not in name and not (folder / name).exists():  # the columns' titles
+            continue
         try:
-            crop = Crop(_load(folder / name.strip()), text)
+            crop = Crop(_load(folder / name), plain(texts[0]))
         except OSError as error:
             raise TrainingError(f"{labels}:{number}: cannot read {name}: {error}") from None
-        if not _fits(crop.line()):
+        if not crop.fits():
             raise TrainingError(
                 f"{labels}:{number}: {name} is too narrow for one line of that text"
             )
@@ -91,20 +115,19 @@ def read_crops(folder: Path) -> list[Crop]:
 
 def _reframed(grey: Bytes, dice: Dice) -> Bytes:
     """With more or less of its plain margins, as the daemon or another crop might frame it."""
-    plain = 0.12 * max(int(np.ptp(grey)), 1)
+    even = 0.12 * max(int(np.ptp(grey)), 1)
     for axis in (0, 1):
-        busy = np.flatnonzero(np.ptp(grey, axis=1 - axis) > plain)
+        busy = np.flatnonzero(np.ptp(grey, axis=1 - axis) > even)
         if len(busy):
             first, last = int(busy[0]), grey.shape[axis] - 1 - int(busy[-1])
             start, end = dice.randint(0, first), grey.shape[axis] - dice.randint(0, last)
             grey = grey[start:end] if axis == 0 else grey[:, start:end]
-    border = int(np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])))
+    border = int(np.median(_border(grey)))
     pads = [round(len(grey) * dice.uniform(0, 0.2)) * dice.chance(0.5) for _ in range(4)]
     return np.pad(grey, (pads[:2], pads[2:]), constant_values=border)
 
 
-def varied(crops: list[Crop], dice: Dice) -> Line:
-    crop = dice.choice(crops)
+def varied(crop: Crop, dice: Dice) -> Line:
     grey = _reframed(crop.grey, dice)
     scale = min(dice.uniform(1, 1.5), 2 * HEIGHT / len(grey))
     size = max(2, round(grey.shape[1] * scale)), max(2, round(len(grey) * scale))
