@@ -12,12 +12,15 @@ ci_packages=(
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross libc6:armhf libcmocka-dev:armhf libprotobuf-c-dev:armhf
     # The package
     build-essential debhelper lintian man-db
-    # The wheel
-    cmake nasm
+    # The wheel, and the peers of its tests
+    ccache cmake nasm
+    libxcb-randr0 libxcb-render0 libxcb-shm0 libxcb-xfixes0 tesseract-ocr x11-utils xdotool xfonts-base xvfb
     # Windows
     "${windows_packages[@]}" unzip wine64
     # Training
     fonts-dejavu-core
+    # The drawn test of the bundled weights
+    fonts-noto-cjk
 )
 
 install_ci_packages() {
@@ -50,8 +53,13 @@ instrumented_interop() {
     CNOCRD=$root/$1/cnocrd .venv/bin/pytest -qx -k 'not upstream' "${@:2}"
 }
 
-step_test() {
+step_build() {
     configure_in build --enable-werror
+    make_in build
+}
+
+step_test() {
+    step_build
     scripts/test
 }
 
@@ -119,13 +127,14 @@ step_fuzz() {
     scripts/fuzz 4
 }
 
+# What is in question is the tarball. Without -O2 and -g it compiles in half the time.
 step_distcheck() {
-    make_in build distcheck VERBOSE=1
+    make_in build distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS='CFLAGS=-O1'
 }
 
 step_aarch64() {
     configure_in build-aarch64 --host=aarch64-linux-gnu --disable-program --enable-werror \
-        PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig
+        CFLAGS=-O2 PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig
     make_in build-aarch64
     make_in build-aarch64 check VERBOSE=1 LOG_COMPILER=qemu-aarch64
 }

@@ -28,6 +28,7 @@ windows_path() {
     for file in jansson libdeflate libjpeg-turbo libmicrohttpd libwebp mingw-w64 protobuf-c stb_image xxhash; do
         grep -qi copyright "$UNPACKED/licenses/$file.txt"
     done
+    grep -q 'Independent JPEG Group' "$UNPACKED/licenses/NOTICE.txt"
 }
 
 @test "it finds the models beside it" {
