@@ -65,6 +65,8 @@ class Result:
     """The number of its paragraph or other group, in reading order."""
     words: list[Word] = field(default_factory=list, repr=False)
     vertical: bool = False
+    ruby: list[Word] = field(default_factory=list, repr=False)
+    """Its furigana, which are no part of `text`."""
 
     @property
     def box(self) -> tuple[int, int, int, int]:
@@ -183,6 +185,10 @@ def _tuple(numbers: list[int] | None) -> Any:
     return None if numbers is None else tuple(numbers)
 
 
+def _words(words: list[dict[str, Any]]) -> list[Word]:
+    return [Word(word["text"], word["score"], _tuple(word["box"])) for word in words]
+
+
 def _result(r: dict[str, Any]) -> Result:
     return Result(
         text=r["text"],
@@ -194,8 +200,9 @@ def _result(r: dict[str, Any]) -> Result:
         ],
         match=_match(r),
         block=r["block"],
-        words=[Word(w["text"], w["score"], _tuple(w["box"])) for w in r["words"]],
+        words=_words(r["words"]),
         vertical=r.get("vertical", False),
+        ruby=_words(r.get("ruby", [])),
     )
 
 
