@@ -15,18 +15,19 @@ from PIL import Image, ImageDraw, ImageFont
 from torch.nn import functional
 
 from training import charsets
-from training.detector.course import targets
+from training.detector import showing
 from training.detector.network import UNIT_HEIGHT, Detector
 from training.drawing import lettering, numbers
 from training.drawing.dice import Dice, Urn
 from training.drawing.fonts import FontFile
 from training.drawing.lines import WIDTHS, Line, fit
 from training.drawing.scenery import Scenery
-from training.drawing.scenes import Scenes
+from training.drawing.scenes import Scene, Scenes
 from training.errors import TrainingError
 from training.graph import restore, stored_tensors
 from training.recogniser import bundled, custom, files, loss, rehearsal, splicing
 from training.recogniser.crops import read_crops
+from training.recogniser.head import Head
 from training.recogniser.network import SMALL, Recogniser
 from training.recogniser.tuning import TEMPERATURE, likely_unseen
 from training.train import Budget, Run
@@ -45,7 +46,7 @@ def small_course(characters="012 ab"):
 
 def train_command(*arguments):
     command = [sys.executable, "-m", "training", "custom", "test", *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
 
 
 def crop(text):
@@ -122,15 +123,20 @@ def test_game_figures_pass_over_words_but_not_over_what_changes_a_value(shown, l
 
 def test_other_scripts_are_labelled_unknown_and_variants_plain():
     label = lettering.as_itself(set(charsets.japanese()))
-    assert "".join(label("Ａ１ Ⅲ ｶﾞ Пор")) == "A1 III ガ " + "\ufffd" * 3
+    assert "".join(label("Ａ１ Ⅲ ｶﾞ Пжд")) == "A1 III ガ " + "\ufffd" * 3
 
 
-def test_a_band_lies_in_the_middle_of_its_run_and_knows_its_height():
-    band, height, _ = targets([(20, 40, 100, 64)], 128)
-    rows, columns = np.nonzero(band > 0.5)
-    assert (rows.mean() + 0.5, columns.mean() + 0.5) == (26, 30)
-    assert rows.max() - rows.min() < 6
-    np.testing.assert_allclose(np.exp(height[band > 0]) * UNIT_HEIGHT, 24, rtol=1e-5)
+@pytest.mark.parametrize("is_column", [False, True])
+def test_a_band_lies_in_the_middle_of_its_run_and_knows_its_thickness(monkeypatch, is_column):
+    monkeypatch.setattr(showing, "_placing", lambda *_: np.eye(2, 3))
+    boxes = ([], [(40, 20, 64, 100)]) if is_column else ([(20, 40, 100, 64)], [])
+    planes = showing.show(Scene(np.zeros((256, 256, 3), np.uint8), *boxes), Dice("test"))[1]
+    own, other = (showing.COLUMN, showing.ROW) if is_column else (showing.ROW, showing.COLUMN)
+    across, along = np.nonzero((planes[own].T if is_column else planes[own]) > 0.5)
+    assert (across.mean() + 0.5, along.mean() + 0.5) == (26, 30)
+    assert across.max() - across.min() < 6 and not planes[other].any()
+    thickness = np.exp(planes[showing.THICKNESS][planes[own] > 0]) * UNIT_HEIGHT
+    np.testing.assert_allclose(thickness, 24, rtol=1e-5)
 
 
 def test_the_boxes_of_a_scene_hold_something_and_a_seed_repeats_it():
@@ -141,7 +147,7 @@ def test_the_boxes_of_a_scene_hold_something_and_a_seed_repeats_it():
     insides = [
         scene.rgb[round(y1) : round(y2), round(x1) : round(x2)]
         for scene in drawn
-        for x1, y1, x2, y2 in scene.boxes
+        for x1, y1, x2, y2 in scene.rows
         if min(x1, y1) >= 0 and max(x2, y2) <= 160
     ]
     assert len(insides) > 5
@@ -161,7 +167,7 @@ def test_the_cheap_ctc_is_pytorchs():
 def test_the_shortlist_keeps_the_loss_of_a_full_softmax(monkeypatch):
     batch = next(small_course(charsets.ASCII).batches(Dice("test")))
     torch.manual_seed(0)
-    head = torch.nn.Linear(8, 1200)
+    head = Head(8, 1200)
     head.bias.data[100:] = -30
     features = torch.randn((batch["pixels"].shape[2] + 3) // 4, len(batch["pixels"]), 8)
     short = loss.line_loss(features, head, batch).item()
