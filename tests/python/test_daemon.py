@@ -94,7 +94,9 @@ def test_formats(reader, url, name):
 
 
 def test_models(reader, url):
-    assert fields_of(reader.models) == ask(url, "/models")["models"]
+    """Their bytes depend on which networks have run so far."""
+    ours, theirs = fields_of(reader.models), ask(url, "/models")["models"]
+    assert [{**model, "bytes": 0} for model in ours] == [{**model, "bytes": 0} for model in theirs]
 
 
 def test_real_screens(reader, url, shared):

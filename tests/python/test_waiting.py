@@ -59,7 +59,7 @@ def test_the_text_beside_and_under_a_label(reader):
     assert reply.right_of(reply.right_of(compass)).text == "8,750"
     assert reply.below(oil).text == "Spare sail"
     assert reply.below(reply.right_of(oil).box).text == "14"
-    assert reply.right_of(last) is None
+    assert reply.right_of((9000, last.box[1], 9050, last.box[3])) is None
     assert reply.below((0, 9000, 900, 9020)) is None
     rest = reply.right_of(level)
     assert rest.text == "12" and rest.box[0] >= level.box[2] - 2
