@@ -127,7 +127,7 @@ step_fuzz() {
     scripts/fuzz 4
 }
 
-# What is in question is the tarball. Without -O2 and -g it compiles in half the time.
+# What is in question is the tarball. Without -O2 and -g it compiles sooner.
 step_distcheck() {
     make_in build distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS='CFLAGS=-O1'
 }
