@@ -40,8 +40,9 @@ static bool parts_at(const struct grid *g, const struct ocr_line *run, size_t be
     if (column == grid_column_at(g, middle_of(b)))
         return false;
     const struct grid_border border = g->borders[column];
-    return border.is_rule ? edge_through_line(g->backdrop, border.x, run->band)
-                          : after > before + 1;
+    if (border.is_rule)
+        return edge_through_line(g->backdrop, border.x, run->band);
+    return run != g->title && after > before + 1 && 2 * gap >= border.width;
 }
 
 static void add_phrases(struct grid *g, const struct ocr_line *run)
@@ -155,6 +156,7 @@ static bool make_grid(struct grid *g, const struct ocr_line *runs, size_t count)
         return false;
     g->height = quantile_of(heights, count, 0.5);
     rows_sort(members, count);
+    g->title = count > 1 && members[1].row > 0 ? &runs[members->index] : NULL;
     part_runs(g, runs, members, count);
     if (g->line_count == 0)
         return true;

@@ -23,8 +23,9 @@ struct grid_line {
 
 struct grid {
     struct backdrop backdrop;
-    struct box box; /* around all the text */
-    int height;     /* of a typical line, in pixels */
+    struct box box;               /* around all the text */
+    int height;                   /* of a typical line, in pixels */
+    const struct ocr_line *title; /* a run alone in the first line, which no gutter parts */
     struct phrase *phrases;
     size_t phrase_count;
     struct grid_line *lines;
@@ -32,7 +33,8 @@ struct grid {
     struct grid_border {
         int x;
         bool is_rule;
-    } * borders; /* between the columns, from the left */
+        int width; /* of a gutter */
+    } * borders;   /* between the columns, from the left */
     size_t border_count;
     size_t rows;
     struct pool *scratch;

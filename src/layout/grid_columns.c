@@ -27,7 +27,7 @@ void grid_find_rules(struct grid *g)
         if (2 * missed >= g->line_count)
             continue;
         if (g->border_count == 0 || x - last > NARROWEST * g->height)
-            g->borders[g->border_count++] = (struct grid_border){x, true};
+            g->borders[g->border_count++] = (struct grid_border){x, true, 0};
         last = x;
     }
 }
@@ -66,7 +66,7 @@ bool grid_find_gutters(struct grid *g)
         if (cover[x] > 0 && peak > 0 && 2 * floor <= MIN(peak, cover[x])) {
             const int x1 = g->box.x1 + from, x2 = g->box.x1 + to, near = g->height / 2;
             if (grid_column_at(&rules, x1 - near) == grid_column_at(&rules, x2 + near))
-                g->borders[g->border_count++] = (struct grid_border){(x1 + x2) / 2, false};
+                g->borders[g->border_count++] = (struct grid_border){(x1 + x2) / 2, false, x2 - x1};
             peak = 0;
         }
         if (cover[x] >= peak)

@@ -8,6 +8,7 @@ CNOCRD names the program; the default is build/cnocrd.
 import contextlib
 import importlib.util
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -117,3 +118,15 @@ def shared():
     if not (SHARED / "upstream/models").is_dir():
         pytest.skip("there is no ../shared with upstream's models")
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        assert os.environ.get("CI") != "true", "chromium is not installed"
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

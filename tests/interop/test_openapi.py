@@ -57,9 +57,12 @@ def test_generated_requests_get_documented_answers(daemon, tmp_path):
         ("/ocr", {"image": IMAGE, "choices": ["47113", "5"], "preview": True}),
         ("/ocr", {"image": IMAGE, "area": [0, 0, 1, 1], "letter": [1, 2, 3]}),
         ("/ocr", {"image": IMAGE, "format": "text"}),
+        ("/ocr", {"image": IMAGE, "layout": "table", "find": ["47113"]}),
+        ("/ocr", {"image": IMAGE, "format": "tsv"}),
+        ("/ocr", {"image": IMAGE, "format": "hocr"}),
         ("/ocr/batch", {"image": IMAGE, "items": [{}, {"model": "none"}, {"pattern": r"\d+"}]}),
     ],
-    ids=["full", "blank", "text", "batch"],
+    ids=["full", "blank", "text", "table", "tsv", "hocr", "batch"],
 )
 def test_real_replies_fit_their_schema(api, path, body):
     case = api[path]["POST"].Case(body=body | {"model": "azur_lane"}, media_type="application/json")

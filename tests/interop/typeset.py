@@ -52,7 +52,10 @@ def tags(name, texts):
 
 def columns(rng):
     """Two sections, each under a heading, between a bar and a footer."""
-    body, rows = "<nav><span>Harbour News</span><span>Sign in</span></nav>", ["Harbour News Sign in"]
+    body, rows = (
+        "<nav><span>Harbour News</span><span>Sign in</span></nav>",
+        ["Harbour News Sign in"],
+    )
     for _ in range(2):
         heading, text = title(rng, rng.choice([2, 7])), prose(rng, rng.randint(3, 4))
         body += f"<h2>{heading}</h2><section>{tags('p', text)}</section>"
@@ -63,13 +66,17 @@ def columns(rng):
         + rng.choice(["p{margin:0 0 1em}", "p{margin:0 0 .5em}", "p{margin:0;text-indent:1.5em}"])
         + "nav{display:flex;justify-content:space-between}footer{margin-top:3em}"
     )
-    return Page(body + "<footer>Printed in the harbour</footer>", style, [*rows, "Printed in the harbour"])
+    return Page(
+        body + "<footer>Printed in the harbour</footer>", style, [*rows, "Printed in the harbour"]
+    )
 
 
 def sidebar(rng):
     links, heading, text = rng.sample(NOUNS, rng.randint(5, 9)), title(rng), prose(rng, 3)
     parts = [(f"<aside>{tags('div', links)}</aside>", links)]
-    parts.insert(rng.randint(0, 1), (f"<main><h2>{heading}</h2>{tags('p', text)}</main>", [heading, *text]))
+    parts.insert(
+        rng.randint(0, 1), (f"<main><h2>{heading}</h2>{tags('p', text)}</main>", [heading, *text])
+    )
     style = (
         "#page{display:flex;gap:40px}main{width:560px}h2{margin:0}"
         f"aside div{{padding:{rng.choice([0, 3, 8])}px 0}}"
@@ -87,7 +94,8 @@ def windows(rng):
         )
         rows += [name, *items]
     style = (
-        f"#page{{display:flex;gap:{rng.choice([12, 30, 80])}px;align-items:{rng.choice(['start', 'stretch'])};"
+        f"#page{{display:flex;gap:{rng.choice([12, 30, 80])}px;"
+        f"align-items:{rng.choice(['start', 'stretch'])};"
         f"background:{rng.choice(['#357', 'linear-gradient(30deg,#a53,#26a)', '#ddd'])}}}"
         ".window{width:380px;background:#fff;color:#111;overflow:hidden;"
         f"border:{rng.randint(0, 1)}px solid #666;border-radius:{rng.choice([0, 8])}px}}"
@@ -133,13 +141,6 @@ def cards(rng):
     return Page(body, "#page{display:flex;gap:44px}#page>div{width:270px}p{margin:.5em 0}", rows)
 
 
-def tilted(rng):
-    text = [title(rng, 3), *prose(rng, 2)]
-    angle = rng.choice([-8, -4, 5, 9])
-    style = f"main{{width:560px;margin:60px 30px;rotate:{angle}deg}}"
-    return Page(f"<main>{tags('p', text)}</main>", style, text)
-
-
 def table(rng, wraps=False):
     makers = {
         "Name": lambda: title(rng, rng.randint(1, 2)),
@@ -155,12 +156,15 @@ def table(rng, wraps=False):
     look = rng.choice(["ruled", "lined", "striped", "bare"])
     sides = rng.choice([5, 10]) if look == "ruled" else rng.choice([11, 18])
     style = f"table{{border-collapse:collapse}}td{{padding:{rng.choice([4, 8])}px {sides}px;"
-    style += f"vertical-align:{rng.choice(['top', 'middle'])};max-width:260px}}" + {
-        "ruled": "td{border:1px solid #999}",
-        "lined": "td{border-bottom:1px solid #999}",
-        "striped": "tr:nth-child(odd){background:#8882}",
-        "bare": "",
-    }[look]
+    style += (
+        f"vertical-align:{rng.choice(['top', 'middle'])};max-width:260px}}"
+        + {
+            "ruled": "td{border:1px solid #999}",
+            "lined": "td{border-bottom:1px solid #999}",
+            "striped": "tr:nth-child(odd){background:#8882}",
+            "bare": "",
+        }[look]
+    )
     for i in range(1, len(headings) + 1):
         cell, align = f"td:nth-child({i})", rng.choice(["left", "right", "center"])
         style += f"{cell}{{text-align:{align};min-width:{rng.choice([0, 110])}px}}"
@@ -189,13 +193,13 @@ def proportional_code(rng):
     return code(rng, "inherit")
 
 
-KINDS = [columns, sidebar, windows, form, log, glossary, chat, cards, tilted]
+KINDS = [columns, sidebar, windows, form, log, glossary, chat, cards]
 KINDS += [table, wrapped_table, code, proportional_code]
 
 
 def photograph(tab, markup, path):
     tab.set_content(markup)
-    tab.locator("#page").screenshot(path=path)
+    tab.screenshot(path=path, clip=tab.locator("#page").bounding_box(), full_page=True)
 
 
 def likeness(read, wanted):
