@@ -1,15 +1,17 @@
 """The page behind GET /, in headless Chromium."""
 
 import base64
+import csv
+import io
 import json
 import os
-import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 expect.set_options(timeout=30_000)
@@ -22,16 +24,6 @@ DELIVER = """([kind, data]) => {
     ? new DragEvent(kind, {dataTransfer: transfer, bubbles: true})
     : new ClipboardEvent(kind, {clipboardData: transfer, bubbles: true}));
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        assert os.environ.get("CI") != "true", "chromium is not installed"
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -180,6 +172,63 @@ def test_the_wheel_zooms_about_the_pointer(shop):
     shop.mouse.wheel(0, -100)
     expect(shop.locator("#fit")).not_to_have_text(fitted)
     assert on_shop(shop, 691, 378)[0] == pytest.approx(pointer[0], abs=2)
+
+
+def copied(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.click("#copy-text")
+    expect(page.locator("#copy-text")).to_have_text("Copied")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+@pytest.mark.parametrize("window", [(1920, 1080), (1280, 720)])
+def test_the_text_is_in_view_beside_a_whole_screen(page, tmp_path, window):
+    screen = Image.new("RGB", (1920, 1080), "white")
+    screen.paste(Image.open(SAMPLES / "screen.png"), (500, 300))
+    screen.save(tmp_path / "screen.png")
+    page.set_viewport_size({"width": window[0], "height": window[1]})
+    page.select_option("[name=model]", "en")
+    page.set_input_files("#file", tmp_path / "screen.png")
+    expect(page.locator("#text")).to_contain_text("Harbour Market")
+    page.evaluate("scrollTo(0, 0)")
+    for shown in ("#picture", "#text", "#copy-text"):
+        expect(page.locator(shown)).to_be_in_viewport(ratio=0.99)
+    reply = json.loads(page.text_content("#json"))
+    expect(page.locator("#text .block")).to_have_count(reply["results"][-1]["block"] + 1)
+    assert page.locator("#boxes .block").count() > 0
+    assert copied(page) == reply["text"]
+
+
+def test_shows_a_table_and_copies_it_for_a_spreadsheet(shop):
+    shop.fill("[name=area]", "170,95,590,410")
+    shop.select_option("[name=layout]", "table")
+    expect(shop.locator("#cells tr")).to_have_count(6)
+    expect(shop.locator("#boxes .cell")).to_have_count(18)
+    assert copied(shop).splitlines()[:4:3] == ["Item\tStock\tPrice", "Lamp oil\t78\t120"]
+    shop.click("#cells td:text('Lamp oil')")
+    expect(shop.locator("#label")).to_have_value("Lamp oil")
+
+
+def test_corrections_are_saved_as_crops_for_training(shop):
+    labels = {(691, 378): '"Can<b>cel" 取消', (70, 33): "Harbor Market"}
+    for place, label in [((70, 33), "a slip"), *labels.items()]:
+        shop.evaluate("scrollTo(0, 0)")
+        shop.mouse.click(*on_shop(shop, *place))
+        shop.fill("#label", label)
+        shop.keyboard.press("Enter")
+    expect(shop.locator("#save")).to_have_text("Save 2 crops")
+    with shop.expect_download() as download:
+        shop.click("#save")
+    saved = zipfile.ZipFile(download.value.path())
+    assert saved.testzip() is None
+    rows = csv.reader(saved.read("crops/labels.tsv").decode().splitlines(), delimiter="\t")
+    names = {label: name for name, label in rows}
+    assert set(names) == set(labels.values())
+    results = json.loads(shop.text_content("#json"))["results"]
+    corners = next(line["position"] for line in results if line["text"] == "Cancel")
+    crop = Image.open(io.BytesIO(saved.read(f"crops/{names[labels[691, 378]]}")))
+    wanted = Image.open(SAMPLES / "screen.png").crop((*corners[0], *corners[2]))
+    assert crop.convert("RGB").tobytes() == wanted.convert("RGB").tobytes()
 
 
 def test_offers_only_recognisers_as_models(page):
