@@ -332,7 +332,7 @@ cnocrd.conf.5: man/cnocrd.conf.5.in man/generate.sh conf/cnocrd.conf Makefile
 	$(AM_V_GEN)$(srcdir)/man/generate.sh $(srcdir)/man/$@.in settings $(srcdir)/conf/cnocrd.conf >$@ && \
 		$(fill_in_paths) $@
 
-EXTRA_DIST += Dockerfile bench debian docs man models mypy.ini ruff.toml samples scripts \
+EXTRA_DIST += CHANGELOG.md Dockerfile bench debian docs man models mypy.ini ruff.toml samples scripts \
 	tests/fuzz tests/interop tests/training $(srcdir)/training/*.* training/detector \
 	training/drawing training/recogniser
 # A whole folder comes with its namesake in the build tree, and with whatever was run in it.

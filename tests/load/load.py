@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Puts a running daemon under load, prints what it measured, and fails if a promise is broken.
 
-The integration tests run each scenario briefly; docs/operations.md has the long runs.
+The integration tests run each scenario briefly.
 """
 
 import argparse
