@@ -4,7 +4,7 @@
 #include "nn/ops/arguments.h"
 #include "nn/ops/table.h"
 
-static float float_of_half(uint16_t half)
+static inline float float_of_half(uint16_t half)
 {
     uint32_t exponent = half & 0x7C00U, bits = (half & 0x7FFFU) << 13;
     /* A subnormal half becomes the normal number that is 2^-14 larger, which is then taken off. */
@@ -39,6 +39,18 @@ static int cast_infer(struct task *t, struct error *e)
     return 0;
 }
 
+/* Weights, by the million: the compiler makes vectors of the inner loop. */
+static void widen_halves(float *restrict out, const uint16_t *restrict in, ptrdiff_t count)
+{
+    enum { BLOCK = 8 };
+    ptrdiff_t i = 0;
+    for (; i + BLOCK <= count; i += BLOCK)
+        for (int k = 0; k < BLOCK; k++)
+            out[i + k] = float_of_half(in[i + k]);
+    for (; i < count; i++)
+        out[i] = float_of_half(in[i]);
+}
+
 static void cast_run(const struct task *t)
 {
     const struct tensor in = {t->in->type, .data = t->in->data};
@@ -47,6 +59,8 @@ static void cast_run(const struct task *t)
     if (t->out->type == DTYPE_FLOAT32 && in.type == DTYPE_INT8) /* weights, by the million */
         for (ptrdiff_t i = 0; i < count; i++)
             ((float *)out)[i] = ((const int8_t *)in.data)[i];
+    else if (t->out->type == DTYPE_FLOAT32 && in.type == DTYPE_FLOAT16)
+        widen_halves(out, in.data, count);
     else if (t->out->type == DTYPE_FLOAT32)
         for (ptrdiff_t i = 0; i < count; i++)
             ((float *)out)[i] = float_at(&in, i);
