@@ -23,7 +23,7 @@ from services import PROGRAM, ROOT, Service, cnocrd, megabytes, number_after, py
 from tables import print_table
 
 BUNDLED, CORES = ROOT / "models", len(os.sched_getaffinity(0))
-SAMPLES = {"azur_lane": "timer", "cnocr": "cnocr", "jp": "jp", "tw": "tw"}
+SAMPLES = {"auto": "jp", "azur_lane": "timer", "cnocr": "cnocr", "jp": "jp", "tw": "tw"}
 WHOLE_SCREEN = "model=en&layout=screen"
 NAMES, WIDTHS = ["azur_lane", "cnocr"], [100, 280, 1000]
 REQUEST, NETWORK, LIBRARY = "cnocrd, request", "cnocrd, network", "cnocrd, by http.client"
