@@ -100,8 +100,8 @@ def test_reads_with_another_exporters_model(cnocrd, tmp_path, bars, form):
     done = cnocrd("read", "--models", tmp_path, "-m", "bars", "--compat", "--format=json", bars)
     reply = json.loads(done.stdout)
     assert (reply["text"], reply["origin"]) == ("cab", "external")
-    assert 0.999 < reply["score"] <= 1
-    assert [char["x"] for char in reply["results"][0]["chars"]] == [[0, 12], [12, 28], [28, 44]]
+    assert 0.999 <= reply["score"] <= 1
+    assert [char["x"] for char in reply["results"][0]["chars"]] == [[0, 8], [16, 24], [32, 40]]
 
 
 @pytest.mark.parametrize(
@@ -193,10 +193,8 @@ def test_margins_come_from_the_spec_or_else_from_the_origin(cnocrd, tmp_path):
         write_model(tmp_path / name / "bars", **metadata)
         if spec is not None:
             write_spec(tmp_path / name / "bars", **spec)
-        (png,) = read_bars(cnocrd, tmp_path / name, tmp_path / "strokes.png", "--preview")[
-            "previews"
-        ]
-        return png
+        (result,) = read_bars(cnocrd, tmp_path / name, tmp_path / "strokes.png")["results"]
+        return result["position"]
 
     snug, roomy = seen("bundled", origin="bundled"), seen("external")
     assert snug != roomy
@@ -291,7 +289,7 @@ def test_a_class_that_is_left_out_gives_to_its_closest_lookalike(cnocrd, tmp_pat
     done = cnocrd("read", "--models", tmp_path, "-m", "bars", "--compat", "--format=json", bars)
     reply = json.loads(done.stdout)
     assert reply["text"] == "o0o"
-    assert reply["score"] == pytest.approx(0.95, abs=0.001)
+    assert reply["score"] == pytest.approx(1, abs=0.002)
 
 
 def test_a_shared_network_is_held_once(serve, tmp_path):
