@@ -160,8 +160,11 @@ nobase_dist_models_DATA = \
 	models/azur_lane/model.json models/azur_lane/model.onnx \
 	models/cnocr/label_cn.txt models/cnocr/model.json \
 	models/detector/model.json models/detector/model.onnx \
+	models/el/label_cn.txt models/el/model.json \
 	models/en/label_cn.txt models/en/model.json \
 	models/jp/label_cn.txt models/jp/model.json \
+	models/ko/label_cn.txt models/ko/model.json \
+	models/ru/label_cn.txt models/ru/model.json \
 	models/shared-network/classes.txt models/shared-network/model.onnx \
 	models/tw/label_cn.txt models/tw/model.json
 

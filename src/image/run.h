@@ -12,16 +12,13 @@ struct corner {
 #define RIGHTWARD ((struct corner){1, 0})
 #define DOWNWARD ((struct corner){0, 1})
 
-/* The sureness of a run from a locator that has no measure of its own. */
-#define RUN_LIKELY 0.75F
-
 /* A rectangle, in pixels. */
 struct run {
     struct corner middle;
     struct corner along; /* of length 1 */
     double length, thickness;
     bool is_tight;  /* it hugs the ink, and has no margins yet */
-    float sureness; /* that it is text, from 0 to 1 */
+    float sureness; /* that it is text, from 0 to 1; 1 if its locator cannot say */
 };
 
 /* `on` is from the middle towards the end, and `off` towards the feet of the letters. */

@@ -182,8 +182,8 @@ static bool place(const struct rectangle *r, const struct image *map, int width,
     const struct corner along = {(c[1].x - c[0].x) / across, (c[1].y - c[0].y) / across};
     const struct corner middle = {(c[0].x + c[2].x) / 2, (c[0].y + c[2].y) / 2};
     *out = down >= UPRIGHT_RATIO * across
-               ? (struct run){middle, {0 - along.y, along.x}, down, across, .sureness = RUN_LIKELY}
-               : (struct run){middle, along, across, down, .sureness = RUN_LIKELY};
+               ? (struct run){middle, {0 - along.y, along.x}, down, across, .sureness = 1}
+               : (struct run){middle, along, across, down, .sureness = 1};
     return fmin(across, down) >= MIN_TEXT_SIDE;
 }
 

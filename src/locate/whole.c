@@ -20,14 +20,14 @@ enum area_content locate_whole(const struct scene *scene, struct run *run, struc
 {
     const struct box box = image_box(&scene->surface);
     struct image grey;
-    *run = run_in_box((struct run){.along = RIGHTWARD, .sureness = RUN_LIKELY}, box);
+    *run = run_in_box((struct run){.along = RIGHTWARD, .sureness = 1}, box);
     if (scene->letter.compat)
         return AREA_ONE_RUN;
     if (grey_of(&scene->surface, GREY_CONTRAST, &grey, e) < 0)
         return AREA_FAILED;
     const bool blank = is_blank(&grey);
     if (!blank && grey.height > COLUMN_ASPECT * grey.width && ink_extent_of(&grey).several_lines)
-        *run = run_in_box((struct run){.along = DOWNWARD, .sureness = RUN_LIKELY}, box);
+        *run = run_in_box((struct run){.along = DOWNWARD, .sureness = 1}, box);
     image_free(&grey);
     return blank ? AREA_BLANK : AREA_ONE_RUN;
 }
@@ -41,8 +41,8 @@ enum area_content locate_trimmed(const struct scene *scene, struct run *run, str
     bool blank = is_blank(&grey) || (by_colour && !has_ink(&grey));
     struct ink_extent extent = blank ? (struct ink_extent){0} : ink_extent_of(&grey);
     image_free(&grey);
-    *run = run_in_box((struct run){.along = RIGHTWARD, .is_tight = true, .sureness = RUN_LIKELY},
-                      extent.box);
+    *run =
+        run_in_box((struct run){.along = RIGHTWARD, .is_tight = true, .sureness = 1}, extent.box);
     if (box_is_empty(extent.box))
         return AREA_BLANK;
     return extent.several_lines || extent.is_ruled ? AREA_SEVERAL : AREA_ONE_RUN;

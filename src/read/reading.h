@@ -13,6 +13,7 @@ struct reading {
     struct lattice *lattice; /* NULL if the run was too narrow for the network */
     const float *places;     /* of each frame's middle, along the run from its own; in `lattice` */
     struct decoded text;
+    bool has_company; /* it is one character in a row of such */
 };
 
 struct look look_as_usual(const struct model *model);

@@ -30,7 +30,7 @@ static int read_part(void *context, size_t part, struct runner *runner, struct e
     int status = review_begin(&reader, &shared->runs->items[part], reading, e);
     /* Choices are weighed later, and another look at one run could undo their match. */
     if (status == 0 && reader.choices->count == 0 &&
-        (sieve_passes(reading) || reader.model->spec.dark_on_white))
+        (sieve_passes(reader.model->labels, reading) || reader.model->spec.dark_on_white))
         status = review_finish(&reader, reading, NULL, e);
     if (shared->filters && reading->text.forced)
         reading_free(reading);

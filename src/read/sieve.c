@@ -2,25 +2,34 @@
 
 #include "text/words.h"
 
-/* The surer the detector is of a run, the less the recogniser need be: the two add up to this. */
-#define ENOUGH 1.3F
-#define ENOUGH_ALONE 1.35F /* for a single character */
+/* The detector's doubt times the recogniser's, up to which a run is text. An icon looks like one
+ * character or a few signs, but seldom like a digit. */
+#define DOUBT_OF_WORDS 0.08F
+#define DOUBT_OF_DIGIT 0.03F
+#define DOUBT_OF_SIGN 0.007F
+#define LEAST_SCORE 0.45F
 /* A script that the network lacks has no score, but several characters. */
 #define SEVERAL_GLYPHS 3
-#define SURE_RUN 0.7F
+#define SURE_RUN 0.97F
 #define LEGIBLE 0.7F
 /* In thicknesses, along a row. */
 #define NEAR_GAP 1.0
 #define COMPANY_GAP 2.5
 #define LEAST_RIVAL 0.03F
 
-bool sieve_passes(const struct reading *reading)
+bool sieve_passes(const struct labels *labels, const struct reading *reading)
 {
     const struct decoded *text = &reading->text;
     const float sureness = reading->run.sureness;
+    int letters = 0, digits = 0;
+    for (int i = 0; i < text->count; i++) {
+        letters += is_word_code(labels->code[text->chars[i].label]);
+        digits += is_digit_code(labels->code[text->chars[i].label]);
+    }
+    const float most = letters > 1 ? DOUBT_OF_WORDS : digits ? DOUBT_OF_DIGIT : DOUBT_OF_SIGN;
     return text->count > 0 &&
-           (sureness + text->mean_score >= (text->count > 1 ? ENOUGH : ENOUGH_ALONE) ||
-            (text->glyphs >= SEVERAL_GLYPHS && sureness >= SURE_RUN));
+           (reading->has_company || (text->glyphs >= SEVERAL_GLYPHS && sureness >= SURE_RUN) ||
+            (text->mean_score >= LEAST_SCORE && (1 - sureness) * (1 - text->mean_score) <= most));
 }
 
 /* In thicknesses; infinite if the two are not of one row and about one size. */
@@ -64,14 +73,15 @@ static void keep_company(const struct labels *labels, struct reading *lone,
         if (rival.probability >= LEAST_RIVAL && kind_of(labels->code[rival.label]) == kind &&
             (!c->set || charset_has(c->set, rival.label))) {
             c->label = rival.label;
-            lone->run.sureness = MAX(lone->run.sureness, ENOUGH_ALONE - lone->text.mean_score);
+            lone->has_company = true;
             return;
         }
     }
 }
 
 /* Of two readings of the same ink, the larger stays if it is legible. */
-static bool is_outdone(const struct reading *reading, const struct reading *all, size_t count)
+static bool is_outdone(const struct labels *labels, const struct reading *reading,
+                       const struct reading *all, size_t count)
 {
     const struct run *run = &reading->run;
     for (const struct reading *r = all; r < all + count; r++) {
@@ -79,7 +89,7 @@ static bool is_outdone(const struct reading *reading, const struct reading *all,
         const struct run *outer = is_larger ? &r->run : run, *inner = is_larger ? run : &r->run;
         const struct corner at = run_place(outer, inner->middle);
         if (r == reading || 2 * fabs(at.y) + inner->thickness / 3 > outer->thickness ||
-            2 * fabs(at.x) + inner->length / 3 > outer->length || !sieve_passes(r))
+            2 * fabs(at.x) + inner->length / 3 > outer->length || !sieve_passes(labels, r))
             continue;
         if (is_larger ? r->text.mean_score >= LEGIBLE
                       : reading->text.mean_score < LEGIBLE && r->text.mean_score >= LEGIBLE)
@@ -101,19 +111,22 @@ size_t sieve_readings(const struct labels *labels, struct reading *readings, siz
 {
     struct reading *const end = readings + count;
     for (struct reading *r = readings; r < end; r++)
-        if (r->text.count == 1 && r->text.score < LEGIBLE)
+        if (r->text.count == 1 && (r->text.score < LEGIBLE || !sieve_passes(labels, r)))
             keep_company(labels, r, readings, count);
     for (struct reading *r = readings; r < end; r++)
-        if (is_outdone(r, readings, count))
+        if (is_outdone(labels, r, readings, count))
             reading_free(r);
     for (struct reading *r = readings; r < end; r++)
-        if (r->text.count > 0 && !sieve_passes(r))
+        if (r->text.count > 0 && !sieve_passes(labels, r))
             cast_doubt(r, readings, count);
     size_t kept = 0;
-    for (struct reading *r = readings; r < end; r++)
-        if (sieve_passes(r))
-            readings[kept++] = *r;
-        else
+    for (struct reading *r = readings; r < end; r++) {
+        if (!sieve_passes(labels, r)) {
             reading_free(r);
+            continue;
+        }
+        reading_cap_scores(r, r->run.sureness * (r->text.count == 1 ? r->text.score : 1));
+        readings[kept++] = *r;
+    }
     return kept;
 }

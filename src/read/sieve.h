@@ -4,6 +4,6 @@
 
 #include "read/reading.h"
 
-bool sieve_passes(const struct reading *reading);
+bool sieve_passes(const struct labels *labels, const struct reading *reading);
 /* Frees what is no text, moves the rest to the front, and returns its count. */
 size_t sieve_readings(const struct labels *labels, struct reading *readings, size_t count);

@@ -196,6 +196,8 @@ static enum alphabet choose(const struct lettered_word *word, bool leans_latin,
         favoured = open & alphabets_of(page);
         lead = favoured || is_foreign ? TO_OVERRULE_PAGE : TO_OVERRULE_LATIN;
     }
+    if (leans_latin && word->end - word->first == 1 && open & 1U << LATIN)
+        return LATIN; /* the network has nothing to go by but the shape */
     favoured = favoured ? favoured : 1U << LATIN;
     enum alphabet best = ANY;
     float most = -INFINITY;

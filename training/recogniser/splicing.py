@@ -122,7 +122,7 @@ def cut_apart(crop: Crop, places: list[float], slant: float) -> list[Piece]:
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     scaled = cv2.resize(ink, None, fx=scale, fy=scale, interpolation=method)
     top = ROWS + round(float(np.median(bottoms)) * scale) - BASELINE
-    level = np.pad(scaled, ((ROWS, ROWS), (0, 2)))[top : top + ROWS]
+    level = np.pad(np.asarray(scaled, np.float32), ((ROWS, ROWS), (0, 2)))[top : top + ROWS]
     return [
         Piece(level[:, round(left * scale) : max(round(right * scale), round(left * scale) + 1)], c)
         for c, (left, right) in zip(crop.text, spans, strict=True)
