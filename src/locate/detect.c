@@ -17,9 +17,8 @@ static int detect(const struct scene *scene, const struct surveyor *by, struct r
     if (status == 0)
         status = pyramid_runs(&survey, &rough, e);
     survey_free(&survey);
-    for (size_t i = 0; status == 0 && i < rough.count; i++)
-        status =
-            stop_check(by->stop, e) < 0 ? -1 : snap_run(&scene->surface, rough.items[i], out, e);
+    if (status == 0)
+        status = snap_runs(&scene->surface, &rough, by->stop, out, e);
     runs_join(out, 0);
     runs_free(&rough);
     return status;

@@ -6,9 +6,14 @@
 #include "image/blobs.h"
 #include "ink/mask.h"
 
+struct snapped {
+    struct runs *runs;
+    struct runs *leftovers; /* ink beside them, which may or may not be in another */
+};
+
 /* In thicknesses of the run. */
 #define PAST_ENDS 2.0   /* how far its ink is looked for */
-#define PAST_SIDES 1.0  /* the same */
+#define PAST_SIDES 1.8  /* the same */
 #define STICKS_OUT 0.45 /* how far over a side its own ink may reach */
 #define FALLS_SHORT                                                                               \
     0.3                 /* how far inside an edge its ink may end; else some was too faint to see \
@@ -16,6 +21,9 @@
 #define LETTER_GAP 0.17 /* nearer ink beyond an end is a letter that was left out */
 #define MARK_GAP 0.5    /* and so is a point, dash or underscore that is nearer than this */
 #define MARK_SIZE 0.42
+#define FIGURE_GAP 0.7    /* a larger figure that stands this near, on the same baseline, */
+#define FIGURE_HEIGHT 1.2 /* and is this high, is worth reading */
+#define FIGURE_SURENESS 0.7F
 #define RULE_LENGTH 1.9      /* a bar or a caret is shorter */
 enum { ROWS_PER_SPECK = 7 }; /* a mark has at least a pixel for so many rows of its run */
 enum { FAINTEST_RULE = 10, WIDEST_RULE = 3 /* pixels */ };
@@ -129,9 +137,32 @@ static struct box fitted(struct box rough, const struct blobs *blobs, struct box
                         ink.y2 < rough.y2 - slack ? rough.y2 : ink.y2};
 }
 
+/* The large figures on one side of a run, as in "6 days", which a detector may take for an icon. */
+static struct box figures_beside(struct box ink, int side, const struct blobs *blobs,
+                                 const struct image *shade)
+{
+    const int thickness = box_height(ink);
+    struct box figures = {0};
+    for (bool grew = true; grew;) {
+        const struct box all = box_union(ink, figures);
+        grew = false;
+        for (const struct blob *b = blobs->items; !grew && b < blobs->items + blobs->count; b++) {
+            const int gap = side > 0 ? b->box.x1 - all.x2 : all.x1 - b->box.x2;
+            grew = gap >= 0 && gap <= FIGURE_GAP * thickness &&
+                   3 * abs(b->box.y2 - ink.y2) <= thickness &&
+                   box_height(b->box) >= FIGURE_HEIGHT * thickness &&
+                   6 * box_width(b->box) > box_height(b->box) &&
+                   box_width(b->box) < box_height(b->box) &&
+                   box_holds(box_grown(image_box(shade), -1, -1), b->box);
+            figures = grew ? box_union(figures, b->box) : figures;
+        }
+    }
+    return figures;
+}
+
 /* Adds what lies of the run between two columns of the mask. */
-static int add_part(const struct ink_mask *mask, struct run run, int from, int to, struct runs *out,
-                    struct error *e)
+static int add_part(const struct ink_mask *mask, struct run run, int from, int to,
+                    const struct snapped *out, struct error *e)
 {
     const struct box between = {from, 0, to, mask->shade.height};
     const struct box rough = box_moved(box_intersection(mask->run, between), -from, 0);
@@ -145,15 +176,22 @@ static int add_part(const struct ink_mask *mask, struct run run, int from, int t
     room.x2 = shade.width - (to == mask->shade.width && to - mask->run.x2 >= reach);
     struct blobs blobs = {0};
     int status = blobs_find(&shade, mask->threshold, &blobs, e);
-    if (status == 0) {
-        const struct box ink = box_moved(fitted(rough, &blobs, room), from, 0);
-        status = runs_add(out, run_in_box(run, ink_mask_place(mask, ink)), e);
+    const struct box ink = fitted(rough, &blobs, room);
+    if (status == 0)
+        status =
+            runs_add(out->runs, run_in_box(run, ink_mask_place(mask, box_moved(ink, from, 0))), e);
+    run.sureness = FIGURE_SURENESS;
+    for (int side = -1; status == 0 && side <= 1 && !mask->is_transposed; side += 2) {
+        const struct box figures = box_moved(figures_beside(ink, side, &blobs, &shade), from, 0);
+        if (!box_is_empty(figures))
+            status = runs_add(out->leftovers, run_in_box(run, ink_mask_place(mask, figures)), e);
     }
     blobs_free(&blobs);
     return status;
 }
 
-static int add_parts(const struct ink_mask *mask, struct run run, struct runs *out, struct error *e)
+static int add_parts(const struct ink_mask *mask, struct run run, const struct snapped *out,
+                     struct error *e)
 {
     const int width = mask->shade.width;
     bool *rules = calloc(width + 1, sizeof *rules);
@@ -172,19 +210,44 @@ static int add_parts(const struct ink_mask *mask, struct run run, struct runs *o
     return status;
 }
 
-int snap_run(const struct image *picture, struct run run, struct runs *out, struct error *e)
+static int snap_run(const struct image *picture, struct run run, const struct snapped *out,
+                    struct error *e)
 {
     const struct box box = box_intersection(run_bounds(&run), image_box(picture));
     if (box_is_empty(box))
         return 0;
     if (!run_is_square(&run))
-        return runs_add(out, run, e);
+        return runs_add(out->runs, run, e);
     run = run_in_box(run, box);
     struct ink_mask mask;
     int status = ink_mask_make(picture, &run, (int)(PAST_ENDS * run.thickness),
                                (int)(PAST_SIDES * run.thickness), &mask, e);
     if (status == 0)
-        status = mask.is_plain ? add_parts(&mask, run, out, e) : runs_add(out, run, e);
+        status = mask.is_plain ? add_parts(&mask, run, out, e) : runs_add(out->runs, run, e);
     image_free(&mask.shade);
+    return status;
+}
+
+static bool meets_any(const struct run *run, const struct runs *runs)
+{
+    const struct box box = box_grown(run_bounds(run), -1, -1);
+    for (size_t i = 0; i < runs->count; i++)
+        if (boxes_meet(box, run_bounds(&runs->items[i])))
+            return true;
+    return false;
+}
+
+int snap_runs(const struct image *picture, const struct runs *rough, const struct stop *stop,
+              struct runs *out, struct error *e)
+{
+    struct runs leftovers = {.max_lines = 2 * out->max_lines};
+    const struct snapped snapped = {out, &leftovers};
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < rough->count; i++)
+        status = stop_check(stop, e) < 0 ? -1 : snap_run(picture, rough->items[i], &snapped, e);
+    for (size_t i = 0; status == 0 && i < leftovers.count; i++)
+        if (!meets_any(&leftovers.items[i], out))
+            status = runs_add(out, leftovers.items[i], e);
+    runs_free(&leftovers);
     return status;
 }

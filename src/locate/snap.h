@@ -2,7 +2,10 @@
  * first and last characters, and is the same wherever on the screen the text stands. */
 #pragma once
 
+#include "base/stop.h"
 #include "locate/runs.h"
 
-/* Adds the run, or its parts if upright rules cross it. One outside the picture adds nothing. */
-int snap_run(const struct image *picture, struct run run, struct runs *out, struct error *e);
+/* Adds each run, or its parts if upright rules cross it; and large figures beside it that no run
+ * holds. One outside the picture adds nothing. */
+int snap_runs(const struct image *picture, const struct runs *rough, const struct stop *stop,
+              struct runs *out, struct error *e);

@@ -110,12 +110,13 @@ int pipeline_read(const struct ocr_request *request, struct reader *reader, stru
         status = detect(request, reader, &runs, e);
     if (status == 0 && content == AREA_SEVERAL && runs.count == 0)
         status = add_lone_line(reader->scene, &runs, e);
-    if (status == 0 && is_crop &&
-        (runs.count == 0 || (runs.count == 1 && runs.items->along.x == 1)))
-        status =
-            review_finish(reader, &crop, runs.items, e) < 0 ? -1 : readings_adopt(out, &crop, e);
-    else if (status == 0)
+    const bool is_same = is_crop && runs.count == 1 && runs.items->along.x == 1;
+    if (status == 0 && runs.count > 0 && !is_same)
         status = readings_make(reader, &runs, layout == OCR_LAYOUT_SCREEN, out, e);
+    if (status == 0 && is_crop && out->count == 0) {
+        status = review_finish(reader, &crop, is_same ? runs.items : NULL, e);
+        status = status < 0 ? -1 : readings_adopt(out, &crop, e);
+    }
     reading_free(&crop);
     runs_free(&runs);
     return status;

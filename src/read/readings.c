@@ -75,6 +75,7 @@ int readings_make(struct reader *reader, const struct runs *runs, bool filters,
 
 int readings_adopt(struct readings *out, struct reading *reading, struct error *e)
 {
+    readings_free(out);
     if (!(out->items = malloc(sizeof *reading)))
         return fail_no_memory(e);
     out->items[out->count++] = *reading;

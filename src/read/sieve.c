@@ -26,7 +26,10 @@ bool sieve_passes(const struct labels *labels, const struct reading *reading)
         letters += is_word_code(labels->code[text->chars[i].label]);
         digits += is_digit_code(labels->code[text->chars[i].label]);
     }
-    const float most = letters > 1 ? DOUBT_OF_WORDS : digits ? DOUBT_OF_DIGIT : DOUBT_OF_SIGN;
+    const bool is_dash = text->count == 1 && labels->code[text->chars->label] == '-';
+    const float most = letters > 1 || is_dash ? DOUBT_OF_WORDS
+                       : digits               ? DOUBT_OF_DIGIT
+                                              : DOUBT_OF_SIGN;
     return text->count > 0 &&
            (reading->has_company || (text->glyphs >= SEVERAL_GLYPHS && sureness >= SURE_RUN) ||
             (text->mean_score >= LEAST_SCORE && (1 - sureness) * (1 - text->mean_score) <= most));

@@ -196,9 +196,9 @@ static enum alphabet choose(const struct lettered_word *word, bool leans_latin,
         favoured = open & alphabets_of(page);
         lead = favoured || is_foreign ? TO_OVERRULE_PAGE : TO_OVERRULE_LATIN;
     }
-    if (leans_latin && word->end - word->first == 1 && open & 1U << LATIN)
-        return LATIN; /* the network has nothing to go by but the shape */
     favoured = favoured ? favoured : 1U << LATIN;
+    if (favoured == 1U << LATIN && word->end - word->first == 1 && word->possible & favoured)
+        return LATIN; /* in one letter, the network has nothing to go by but the shape */
     enum alphabet best = ANY;
     float most = -INFINITY;
     for (enum alphabet a = 0; a < ALPHABETS; a++) {
@@ -231,7 +231,9 @@ static enum alphabet mend(const struct labels *labels, const struct lattice *lat
         const struct chance *rivals = frame_chances(frame);
         int label = BLANK;
         for (int i = 0; !label && i < frame->count && rivals[i].probability >= LEAST_RIVAL; i++)
-            label = twin_at(labels, lattice, c, rivals[i].label, best).label;
+            label = is_digit_code(labels->code[rivals[i].label]) && !c->set
+                        ? rivals[i].label
+                        : twin_at(labels, lattice, c, rivals[i].label, best).label;
         is_whole &= label != BLANK;
         c->label = label ? label : c->label;
     }
