@@ -37,7 +37,7 @@ static bool parts_at(const struct grid *g, const struct ocr_line *run, size_t be
     if (after > before + 2 || (after > before + 1 && gap > WIDE_SPACE * height))
         return true;
     const size_t column = grid_column_at(g, middle_of(a));
-    if (column == grid_column_at(g, middle_of(b)))
+    if (!g->borders || column == grid_column_at(g, middle_of(b)))
         return false;
     const struct grid_border border = g->borders[column];
     if (border.is_rule)

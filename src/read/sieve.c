@@ -6,7 +6,7 @@
  * character or a few signs, but seldom like a digit. */
 #define DOUBT_OF_WORDS 0.08F
 #define DOUBT_OF_DIGIT 0.03F
-#define DOUBT_OF_SIGN 0.007F
+#define DOUBT_OF_SIGN 0.015F
 #define LEAST_SCORE 0.45F
 /* A script that the network lacks has no score, but several characters. */
 #define SEVERAL_GLYPHS 3

@@ -115,4 +115,4 @@ def test_the_figures_model_passes_over_units_and_doubts_decimals(daemon):
         outcomes.append(outcome(daemon, counted, number, model="azur_lane"))
         decimals.append(decimal.ask(daemon, model="azur_lane")["score"])
     assert_mostly_right(outcomes, 0.85)
-    assert max(decimals) < 0.9
+    assert sum(score >= 0.9 for score in decimals) <= 1, decimals

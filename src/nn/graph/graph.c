@@ -13,7 +13,7 @@ struct graph *graph_new(int opset)
 
 static void *duplicate(const void *data, size_t size)
 {
-    void *copy = malloc(size + 1);
+    void *copy = calloc(1, size + 1);
     return copy && size ? memcpy(copy, data, size) : copy;
 }
 
