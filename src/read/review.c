@@ -11,9 +11,10 @@
 
 /* With no margins, a look has those of the model. Each list ends with {0}. */
 static const struct look raw_looks[] = {
-    {.width_percent = 100, .extends = true},       {.width_percent = 135},
-    {.width_percent = 100, .grey = GREY_DISTANCE}, {{90, 10}, .width_percent = 100},
-    {.width_percent = 85, .extends = true},        {.width_percent = 0},
+    {.width_percent = 100, .extends = true},
+    {.width_percent = 100, .grey = GREY_DISTANCE},
+    {{90, 10}, .width_percent = 100},
+    {.width_percent = 0},
 };
 /* For the models that know only dark text on white. They may take a wide glyph for two. */
 static const struct look ink_looks[] = {
@@ -110,7 +111,7 @@ static bool is_of_use(const struct reader *reader, const struct run *run, struct
     if (look.grey != GREY_CONTRAST)
         return scene->letter.mode == LETTER_AUTO && scene->surface.channels >= 3 &&
                spec_channel_count(spec) == 1;
-    if (look.extends && look.width_percent == 100) {
+    if (look.extends) {
         const struct run frame = crop_frame(run, spec->margins);
         return !box_holds(image_box(&scene->surface), run_bounds(&frame));
     }
