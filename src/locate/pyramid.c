@@ -4,6 +4,7 @@
 #define LOWEST_COARSE 9
 #define CLEAR_COARSE 14
 #define SURE_COARSE 0.8F
+#define SURE_CROSSED 0.8F
 #define FOUND_SHARE 0.5  /* of its length */
 #define LEAST_PIECE 0.45 /* of a large run's thickness */
 #define LINE_ASPECT 3.0  /* a piece of a large letter is seldom longer, for its thickness */
@@ -63,11 +64,14 @@ static double claim_of(const struct run *run)
     return run->length * run->sureness * run->sureness;
 }
 
-/* Square characters in a grid could be read either way. Of two that cross, the longer stays. */
+/* Square characters in a grid could be read either way. Of two that cross, the longer stays; but a
+ * sure one is left for the recogniser to judge. */
 static bool is_crossed(const struct run *run, const struct runs *all)
 {
     const struct box box = run_bounds(run);
     double crossed = 0;
+    if (run->sureness >= SURE_CROSSED)
+        return false;
     for (const struct run *other = all->items; other < all->items + all->count; other++) {
         if (run_is_upright(other) == run_is_upright(run) || claim_of(other) <= claim_of(run))
             continue;

@@ -94,8 +94,13 @@ static bool is_outdone(const struct labels *labels, const struct reading *readin
         if (r == reading || 2 * fabs(at.y) + inner->thickness / 3 > outer->thickness ||
             2 * fabs(at.x) + inner->length / 3 > outer->length || !sieve_passes(labels, r))
             continue;
-        if (is_larger ? r->text.mean_score >= LEGIBLE
-                      : reading->text.mean_score < LEGIBLE && r->text.mean_score >= LEGIBLE)
+        const struct decoded *large = is_larger ? &r->text : &reading->text;
+        const struct decoded *small = is_larger ? &reading->text : &r->text;
+        /* A column that crosses whole words is a list of them. */
+        const bool is_list = run_is_upright(outer) && !run_is_upright(inner) && small->count > 1 &&
+                             small->mean_score >= LEGIBLE && inner->length < 1.5 * outer->thickness;
+        const bool large_stays = large->mean_score >= LEGIBLE && !is_list;
+        if (is_larger ? large_stays : !large_stays && small->mean_score >= LEGIBLE)
             return true;
     }
     return false;

@@ -96,3 +96,10 @@ def test_an_enlarged_line_is_still_one_row(request, serve, daemon, models):
     canvas.write(8, 23, "73/86", 22, "bold")
     canvas.picture = canvas.picture.resize((1100, 300), Image.Resampling.BICUBIC)
     assert plain(canvas.ask(daemon, model="azur_lane")["text"]) == "73/86"
+
+
+def test_a_narrow_list_is_not_taken_for_a_column(daemon):
+    canvas = Canvas(56, 24 * 40)
+    for n in range(40):
+        canvas.write(6, 18 + 24 * n, "HELP", 16, "mono")
+    assert canvas.runs(daemon) == ["HELP"] * 40

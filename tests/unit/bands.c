@@ -123,7 +123,7 @@ static void columns_are_not_read_across_too(void **state)
     for (int x = 100; x < 160; x += 30)
         mark(&survey, run_in_box((struct run){.along = DOWNWARD}, (struct box){x, 20, x + 20, 300}),
              4);
-    mark(&survey, level(100, 50, 150, 70), 2);
+    mark(&survey, level(100, 50, 150, 70), 1);
     assert_int_equal(find(&survey, &found), 2);
     assert_true(run_is_upright(&found));
 }
