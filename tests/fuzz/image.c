@@ -34,7 +34,7 @@ static void cut(const struct image *picture, const struct line_options *options)
         return;
     for (size_t i = 0; i < lines.count; i++) {
         const struct line *line = &lines.items[i];
-        if (box_is_empty(line->box) || box_is_empty(image_box(&line->grey)))
+        if (box_is_empty(line->frame) || box_is_empty(image_box(&line->grey)))
             abort();
         size_t width = resize_width(&line->grey, LINE_HEIGHT);
         if (width <= MAX_COLUMNS)
