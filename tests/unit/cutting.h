@@ -1,8 +1,6 @@
 /* The first two stages in one call, for tests that look at what a network would be given. */
 #pragma once
 
-#include <stdlib.h>
-
 #include "crop/crop.h"
 #include "locate/locators.h"
 
@@ -20,7 +18,7 @@ struct lines {
     struct line {
         struct image grey;
         struct box frame;
-    } * items;
+    } items[1];
     size_t count;
     bool maybe_several; /* so that it takes a detector */
     struct scene scene;
@@ -30,7 +28,6 @@ static inline void lines_free(struct lines *lines)
 {
     for (size_t i = 0; i < lines->count; i++)
         image_free(&lines->items[i].grey);
-    free(lines->items);
     scene_close(&lines->scene);
     *lines = (struct lines){0};
 }
@@ -48,8 +45,6 @@ static inline int lines_cut(const struct image *picture, const struct line_optio
                    : (o->layout == LAYOUT_AUTO ? locate_trimmed : locate_whole)(scene, &run, e);
     out->maybe_several = content == AREA_SEVERAL;
     status = MIN(content, 0);
-    if (!(out->items = calloc(1, sizeof *out->items)))
-        abort();
     if (content == AREA_ONE_RUN) {
         const struct look look = {spec.margins, .reversed = o->reversed};
         const struct run frame =
