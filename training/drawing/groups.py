@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .lettering import Lettering
-from .pen import Pen, bar, choose_pen, contrasting, gauge, legend, write, write_marked
+from .pen import Pen, bar, choose_pen, contrasting, dashed_rule, gauge, legend, write, write_marked
 from .scenery import colour
 from .screen import Box, Screen, overlap
 from .typeset import Ink, Plane, Style, choose_style, phrase, slanted, typeset
@@ -193,9 +193,11 @@ class Group:
         text, style = phrase(self.figures if numeric else kind, self.style, dice)
         if self.arrangement == "badge" or (numeric or kind is self.figures) and dice.chance(0.3):
             digit = dice.choice(string.digits + "111")
-            marked = dice.choice(["x", "+", "-", "-", ".", "1"]) + digit
-            lone = {digit: 6, marked: 2.5, dice.choice(string.ascii_uppercase): 1.5}
-            return dice.pick(lone | {text[:4] + " ": 3.5, "- ": 1.5 * numeric}).strip(), self.style
+            marked = dice.choice([*"x×++----.1", "+ "]) + digit
+            lone = {digit: 6, marked: 4, dice.choice(string.ascii_uppercase): 2.5}
+            text = dice.pick(lone | {text[:4] + " ": 3.5, "- ": 1.5 * numeric}).strip()
+            is_narrow = text.isdigit() and dice.chance(0.25)
+            return text, replace(self.style, squeeze=0.5) if is_narrow else self.style
         if kind.columns and self.arrangement in ("label", "button") and dice.chance(0.12):
             return text[:1], style
         if columns > 1 or dice.chance(0.2):
@@ -232,6 +234,7 @@ class Group:
         # With next to no padding, a button is what the daemon makes of a tight crop.
         pad = dice.choice([dice.randint(0, 2), round(em * dice.uniform(0.15, 0.7))]) * framed
         reach = max(pad * dice.choice([1, 2]), (rows + 2 * pad - columns) // 2 * framed)
+        reach += round(em * dice.uniform(0.4, 1.4)) * (framed and dice.chance(0.25))
         x = left + reach + lead
         outer, box = (
             (left, y - pad, x + columns + reach, y + rows + pad),
@@ -250,7 +253,7 @@ class Group:
                 for b in screen.texts + screen.columns
             ):
                 screen.scenery.icon(screen.canvas, *spot, side, colour(dice, 3), dice)
-        elif framed and columns < rows and dice.chance(0.4):  # a key's cap
+        elif framed and columns < 1.2 * rows and dice.chance(0.55):  # a key's cap
             cap = (outer[0], outer[1] - 1, outer[2], outer[3] + 1)
             screen.panel(
                 cap, 1 + rows // 6, contrasting(float(screen.under(cap).mean()), 90, 3, dice)
@@ -270,6 +273,8 @@ class Group:
             bar(screen.canvas, rule, y + rows + 2, outer[2] + round(gap), y + rows + 3, shade)
         if self.arrangement == "label" and dice.chance(0.07):
             legend(screen.canvas, box, round(em * dice.uniform(0.15, 0.7)), pen.fill, dice)
+        elif self.arrangement == "label" and dice.chance(0.06):
+            dashed_rule(screen.canvas, box, dice.choice([pen.fill, colour(dice, 3)]), dice)
         if self.arrangement in ("label", "button") and em > 19 and dice.chance(0.15):
             self._caption(box, pen)
         if columns > 2 * rows and dice.chance(0.5) and self.arrangement in ("label", "menu"):

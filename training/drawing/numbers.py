@@ -7,6 +7,7 @@ from .dice import Dice
 UNITS = [*"%%%%%%skKMmxh°€+²³½", " %", " €", " MB", " KB", "GB", " ms", "px", "°C", "°F", " km"]
 UNITS += ["/s", " kg", " m²", " μs", " GHz", "W", "V", " min", "d", "pt", " fps", "¢", "¼", "¾"]
 PREFIXES = [*"+++---−−xx××$$$€€££¥#~<>±@≤≥", "Lv.", "Lv. ", "LV.", "LV", "Lv", "No.", "v", "-$"]
+PREFIXES += ["+ ", "+ ", "- ", "× "]
 
 
 def digits(dice: Dice, count: int) -> str:
@@ -52,7 +53,7 @@ def game_number(dice: Dice) -> str:
 
 def quantity(dice: Dice) -> str:
     """A whole or decimal number, perhaps with its thousands marked."""
-    match dice.pick({"whole": 3, "decimal": 3, "grouped": 2.5, "money": 3}):
+    match dice.pick({"whole": 3, "decimal": 3, "grouped": 3, "money": 4}):
         case "whole":
             return integer(dice, dice.choice([2, 4]))
         case "decimal":
@@ -67,7 +68,7 @@ def quantity(dice: Dice) -> str:
 
 def _series(dice: Dice) -> str:
     """Only a space tells two numbers from one, so it must be seen and not guessed."""
-    gap = dice.pick({", ": 6, ",": 1.5, " ": 2, ". ": 1, ": ": 1, "; ": 0.5, " - ": 1})
+    gap = dice.pick({", ": 6, ",": 1.5, " ": 2, ". ": 1, ": ": 1, "; ": 0.5, " - ": 1, " → ": 0.6})
     numbers = (
         integer(dice, 4) if dice.chance(0.7) else quantity(dice)
         for _ in range(dice.choice([2, 2, 3]))
@@ -101,6 +102,7 @@ def number(dice: Dice) -> str:
         [
             f"({quantity(dice)})",
             f"[{integer(dice, 2)}]",
+            _timer(dice) + dice.choice([" → ", "→", " - ", "–", "~"]) + _timer(dice),
             f"{dice.randint(1, 12)}:{digits(dice, 2)} {dice.choice(['AM', 'PM'])}",
             dice.choice(["", "0x", "#"]) + dice.choice([hexadecimal, hexadecimal.upper()]),
             f"{integer(dice, 4)}{dice.choice('x×')}{integer(dice, 4)}",

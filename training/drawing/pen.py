@@ -54,7 +54,8 @@ def choose_pen(under: Plane, dice: Dice, edged: bool = False) -> Pen:
     if effect == "glow" and busy < 20:
         edge = (fill + level) / 2
     fade = dice.uniform(-0.4, 0.4) if dice.chance(0.08) else 0
-    return Pen(fill, edge, effect, dice.uniform(0.03, 0.12), fade, not effect and dice.chance(0.2))
+    reach = dice.uniform(0.03, 0.22 if effect == "relief" else 0.12)
+    return Pen(fill, edge, effect, reach, fade, not effect and dice.chance(0.2))
 
 
 def _paint_effect(canvas: Plane, coverage: Plane, x: int, y: int, pen: Pen) -> None:
@@ -96,6 +97,15 @@ def legend(canvas: Plane, box: tuple[int, ...], gap: int, paint: Plane, dice: Di
     top, width = round(y1 + (y2 - y1) * dice.uniform(0.4, 0.65)), dice.choice([1, 1, 2, 3])
     bar(canvas, x1 - gap - dice.randint(y2 - y1, 99 + y2 - y1), top, x1 - gap, top + width, paint)
     bar(canvas, x2 + gap, top, x2 + gap + 3 * (y2 - y1) + dice.randrange(200), top + width, paint)
+
+
+def dashed_rule(canvas: Plane, box: tuple[int, ...], paint: Plane, dice: Dice) -> None:
+    """Close under a text, and longer: its dashes are no underscores or points."""
+    x1, y1, x2, y2 = box
+    top, width = y2 + dice.randint(1, 2 + (y2 - y1) // 4), dice.randint(1, 1 + (y2 - y1) // 9)
+    dash = width * dice.choice([1, 1, 3, 5])
+    for x in range(x1 - dice.randint(4, 40), x2 + dice.randint(9, 99), dash + 2 * width):
+        bar(canvas, x, top, x + dash, top + width, paint)
 
 
 def gauge(canvas: Plane, box: tuple[int, int, int, int], dice: Dice) -> None:

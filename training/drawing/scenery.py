@@ -140,7 +140,7 @@ class Scenery:
             canvas += (picture - canvas) * (dice.spread(0.08, 0.7) if dice.chance(0.7) else 1)
         elif kind != "flat":
             shade = clouds(dice, rows, columns, dice.spread(14, 500), dice.choice([1, channels]))
-            canvas += shade * dice.uniform(10, 100)
+            canvas += shade * dice.uniform(10, 400 if shade.shape[2] > 1 else 100)
         return canvas.clip(0, 255, out=canvas)
 
     def paint_artwork(self, count: int, dice: Dice) -> None:
