@@ -20,7 +20,9 @@ from .recogniser.tuning import CropCourse
 from .train import Budget, Course, Run
 
 MODELS = Path(__file__).resolve().parent.parent / "models"
-BOLDNESS_FROM_RANDOM = 7  # there is nothing yet to spoil
+# Times the learning rates. From random weights there is nothing to spoil; the bundled ones have
+# seen much of what their own recipes draw.
+BOLDNESS_FROM_RANDOM, BOLDNESS_ON_THE_SAME = 7, 0.55
 # For this share of a run on crops, some are held out and then scored. The rest learns from all.
 TRIAL = 0.5
 HELD_OUT_EVERY, MOST_HELD_OUT = 5, 200
@@ -122,7 +124,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="recipe", required=True)
     command = commands.add_parser("custom", help="a model for your own font or labelled crops")
     _add_custom_options(command)
-    command = commands.add_parser("text", aliases=["cjk"], help="the bundled en, jp, tw and cnocr")
+    command = commands.add_parser(
+        "text", aliases=["cjk"], help="the bundled auto and its languages"
+    )
     _add_run_options(command, "en", 80)
     _add_run_options(commands.add_parser("digits", help="the bundled azur_lane"), "azur_lane", 15)
     _add_run_options(commands.add_parser("detector", help="the bundled detector"), "detector", 25)
@@ -176,7 +180,8 @@ def _run(args: argparse.Namespace) -> None:
     args.output.mkdir(parents=True, exist_ok=True)
     if args.checkpoint:
         args.checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    budget = Budget(args.minutes, args.steps, 1 if args.start else BOLDNESS_FROM_RANDOM)
+    boldness = 1 if args.recipe == "custom" else BOLDNESS_ON_THE_SAME
+    budget = Budget(args.minutes, args.steps, boldness if args.start else BOLDNESS_FROM_RANDOM)
     if isinstance(course, CropCourse):
         if run.progress.steps == 0:  # a resumed run may have learnt from every crop
             _hold_trial(run, course, budget, args)

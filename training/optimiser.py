@@ -9,6 +9,10 @@ from torch import Tensor, nn
 MOMENTUM = 0.93
 TURN = 1.4e-3  # radians a step, for each row
 ADAM_RATE = 1.2e-3
+# A rare class is right once in hundreds of steps, and a faint rival in between. With a short
+# memory, Adam would make full steps of those faint gradients, and wear the class away.
+MANY_CLASSES = 1000
+FOR_MANY_CLASSES = {"betas": (0.9, 0.9998), "eps": 4e-5}
 # A quintic that, repeated, takes every singular value to about 1.
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 
@@ -30,13 +34,18 @@ class Optimiser:
         self.directions = [p for name, p in named.items() if name.endswith("direction")]
         self.velocities = [torch.zeros_like(p) for p in self.directions]
         others = [p for name, p in named.items() if not name.endswith("direction")]
-        self.adam = torch.optim.Adam(others, betas=(0.9, 0.99), fused=True)
+        groups: list[dict[str, Any]] = [
+            {"params": [p for p in others if len(p) <= MANY_CLASSES]},
+            {"params": [p for p in others if len(p) > MANY_CLASSES], **FOR_MANY_CLASSES},
+        ]
+        self.adam = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
         self.dtype = dtype
 
     @torch.no_grad()
     def step(self, pace: float) -> None:
         """One update, at this share of the full learning rates."""
-        self.adam.param_groups[0]["lr"] = ADAM_RATE * pace
+        for group in self.adam.param_groups:
+            group["lr"] = ADAM_RATE * pace
         self.adam.step()
         for direction, velocity in zip(self.directions, self.velocities, strict=True):
             assert direction.grad is not None

@@ -3,20 +3,16 @@
 import string
 from pathlib import Path
 
-import torch
-
 from .. import charsets
 from ..drawing import lettering
 from ..drawing.dice import Dice
 from ..drawing.lines import Lines
 from ..drawing.scenery import packaged_scenery
-from ..layers import Weights
 from . import files
 from .course import LineCourse
 from .head import SpeltHead
 from .network import LARGE, SMALL, Recogniser
 
-START_SHARE = 0.2
 BUNDLED = {"cnocrd.origin": "bundled"}
 # What ALAS sends with its numbers; it maps I, D, S and B to digits itself.
 NUMBER_ALPHABETS = tuple(
@@ -37,30 +33,6 @@ def languages() -> dict[str, str]:
     }
 
 
-class _TrainedOn(LineCourse):
-    """Exports a blend of what it has learnt and where it started.
-
-    A short run on new scripts wears the rare characters of the old ones down. The blend mends much
-    of that, and keeps most of what is new.
-    """
-
-    start: Path
-
-    @torch.no_grad()
-    def export(self, directory: Path) -> None:
-        network, old = self.network.cpu(), files.load(self.start, self.classes)
-        for layer, before in zip(network.modules(), old.modules(), strict=True):
-            if isinstance(layer, Weights) and isinstance(before, Weights):
-                layer.assign(layer.weight.lerp(before.weight, START_SHARE))
-                layer.bias.lerp_(before.bias, START_SHARE)
-        head = network.head = network.head.settled()
-        known = set(files.classes_of(self.start)) - {charsets.UNKNOWN}
-        share = START_SHARE * torch.tensor([1.0, *(c in known for c in self.classes)])
-        head.weight.lerp_(old.head.weight, share[:, None])
-        head.bias.lerp_(old.head.bias, share)
-        super().export(directory)
-
-
 def text(start: Path | None, dice: Dice) -> LineCourse:
     models = languages()
     classes = "".join(sorted({*"".join(models.values()), charsets.UNKNOWN}))
@@ -71,11 +43,7 @@ def text(start: Path | None, dice: Dice) -> LineCourse:
     network.head = SpeltHead(network.head, classes)
     label = lettering.as_itself(set(classes))
     lines = Lines(lettering.all_languages(), label, packaged_scenery(60, dice))
-    if not start:
-        return LineCourse(network, classes, models, lines.draw, 9_000, BUNDLED)
-    course = _TrainedOn(network, classes, models, lines.draw, 9_000, BUNDLED)
-    course.start = start
-    return course
+    return LineCourse(network, classes, models, lines.draw, 14_000, BUNDLED)
 
 
 def digits(start: Path | None, dice: Dice) -> LineCourse:
