@@ -67,14 +67,14 @@ static void emit_direction(struct buffer *out, const struct task *t, int64_t ind
     int64_t batch = t->in->shape.dim[!batch_first], hidden = (int64_t)rnn->hidden;
     buffer_puts(out, "    {\n");
     SOURCE_SIZES(out, {"DIRECTION", index}, {"BACKWARD", d->backward},
-                 {"PLAIN_GATES", d->gates.columns},
+                 {"PLAIN_GATES", d->gates.floats.columns},
                  {"STATE_START", index * hidden * (batch_first ? 1 : batch)},
                  {"STATE_STEP", hidden * (batch_first ? rnn->direction_count : 1)});
-    source_matrices(out, "gate_weights", &d->gates, 1);
+    source_matrices(out, "gate_weights", &d->gates.floats, 1);
     if (is_lstm) {
         source_array(out, "peepholes", d->peepholes, 3 * rnn->hidden, 0);
     } else {
-        source_matrices(out, "candidate_weights", &d->candidate, 1);
+        source_matrices(out, "candidate_weights", &d->candidate.floats, 1);
         source_array(out, "candidate_bias", d->candidate_bias, rnn->hidden, 0);
     }
 
@@ -102,13 +102,13 @@ void emit_recurrent(struct buffer *out, const struct task *t)
     const struct recurrent *rnn = t->step->state;
     int64_t frames = t->in->shape.dim[rnn->batch_first],
             batch = t->in->shape.dim[!rnn->batch_first];
-    SOURCE_SIZES(out, {"FRAMES", frames}, {"BATCH", batch}, {"INPUTS", rnn->input_weights.depth},
-                 {"H", rnn->hidden}, {"GATES", rnn->gate_count * rnn->hidden},
-                 {"DIRECTIONS", rnn->direction_count}, {"FRAME_STEP", rnn->batch_first ? 1 : batch},
-                 {"ITEM_STEP", rnn->batch_first ? frames : 1},
-                 {"RESET_LAST", rnn->linear_before_reset});
-    source_matrices(out, "input_weights", &rnn->input_weights, 1);
-    source_array(out, "input_bias", rnn->input_bias, rnn->input_weights.columns, 0);
+    SOURCE_SIZES(
+        out, {"FRAMES", frames}, {"BATCH", batch}, {"INPUTS", rnn->input_weights.floats.depth},
+        {"H", rnn->hidden}, {"GATES", rnn->gate_count * rnn->hidden},
+        {"DIRECTIONS", rnn->direction_count}, {"FRAME_STEP", rnn->batch_first ? 1 : batch},
+        {"ITEM_STEP", rnn->batch_first ? frames : 1}, {"RESET_LAST", rnn->linear_before_reset});
+    source_matrices(out, "input_weights", &rnn->input_weights.floats, 1);
+    source_array(out, "input_bias", rnn->input_bias, rnn->input_weights.floats.columns, 0);
     for (size_t index = 0; index < rnn->direction_count; index++)
         emit_direction(out, t, (int64_t)index);
 }

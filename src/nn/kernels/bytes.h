@@ -75,6 +75,9 @@ struct byte_kernels {
     void (*quantize)(uint8_t *to, struct pixels x, size_t count, size_t channels,
                      struct rounding_rule rule);
     void (*multiply)(const struct byte_product *p);
+    /* out = a b + bias, for a single row. */
+    void (*multiply_row)(float *out, const uint8_t *a, struct byte_scale scale,
+                         const struct byte_matrix *b, const float *bias);
     /* `b` is followed by BYTE_SLACK bytes. */
     float (*dot_shorts)(const float *a, const int16_t *b, size_t n);
 };

@@ -47,26 +47,37 @@ static int recurrent_prepare(struct step *step, const struct loader *loader, str
 }
 
 /* Packs `columns` rows of `depth` weights each. */
-static int pack_rows(struct matrix *m, const float *rows, size_t depth, size_t columns,
-                     const struct loader *loader, struct error *e)
+static int pack_rows(struct gate_weights *w, const float *rows, size_t depth, size_t columns,
+                     const struct byte_kernels *bytes, const struct loader *loader, struct error *e)
 {
-    *m = matrix_layout(depth, columns, loader->kernels->panel);
-    m->data = pool_alloc(loader->pool, matrix_floats(m), sizeof *m->data);
-    if (!m->data)
+    w->floats = matrix_layout(depth, columns, loader->kernels->panel);
+    if (!bytes || depth % BYTE_GROUP || depth > BYTE_MAX_DEPTH) {
+        w->floats.data = pool_alloc(loader->pool, matrix_floats(&w->floats), sizeof(float));
+        if (!w->floats.data)
+            return fail_no_memory(e);
+        matrix_fill(&w->floats, rows, 1, depth, 1);
+        return 0;
+    }
+    w->bytes = byte_matrix_layout(depth, columns, bytes);
+    if (byte_matrix_alloc(&w->bytes, loader->pool) < 0)
         return fail_no_memory(e);
-    matrix_fill(m, rows, 1, depth, 1);
+    for (size_t n = 0; n < columns; n++)
+        byte_matrix_set_column(&w->bytes, n, rows + n * depth);
     return 0;
 }
 
-static int pack_direction(struct recurrent *rnn, size_t index, const float *r, const float *b,
+static int pack_direction(const struct step *step, size_t index, const float *r, const float *b,
                           const float *peepholes, const struct loader *loader, struct error *e)
 {
+    struct recurrent *rnn = step->state;
     struct direction *d = &rnn->directions[index];
     size_t hidden = rnn->hidden, all = rnn->gate_count * hidden;
     size_t plain = rnn->gate_count == GRU_GATES ? all - hidden : all;
     r += index * all * hidden;
-    if (pack_rows(&d->gates, r, hidden, plain, loader, e) < 0 ||
-        pack_rows(&d->candidate, r + plain * hidden, hidden, all - plain, loader, e) < 0)
+    /* A state stays between -1 and 1, unless it is given. */
+    const struct byte_kernels *bytes = step_has_input(step, RNN_INITIAL_H) ? NULL : rnn->bytes;
+    if (pack_rows(&d->gates, r, hidden, plain, bytes, loader, e) < 0 ||
+        pack_rows(&d->candidate, r + plain * hidden, hidden, all - plain, bytes, loader, e) < 0)
         return -1;
     float *candidate_bias = pool_alloc(loader->pool, hidden, sizeof *candidate_bias);
     if (peepholes)
@@ -84,21 +95,6 @@ static int pack_direction(struct recurrent *rnn, size_t index, const float *r, c
     return 0;
 }
 
-static int pack_input(struct recurrent *rnn, const float *rows, size_t depth, size_t columns,
-                      const struct loader *loader, struct error *e)
-{
-    if (!loader->eight_bit || depth % BYTE_GROUP || depth > BYTE_MAX_DEPTH)
-        return pack_rows(&rnn->input_weights, rows, depth, columns, loader, e);
-    rnn->input_weights = matrix_layout(depth, columns, 0);
-    rnn->bytes = loader->bytes;
-    rnn->byte_weights = byte_matrix_layout(depth, columns, rnn->bytes);
-    if (byte_matrix_alloc(&rnn->byte_weights, loader->pool) < 0)
-        return fail_no_memory(e);
-    for (size_t n = 0; n < columns; n++)
-        byte_matrix_set_column(&rnn->byte_weights, n, rows + n * depth);
-    return 0;
-}
-
 static int recurrent_pack(struct step *step, const struct loader *loader, struct error *e)
 {
     struct recurrent *rnn = step->state;
@@ -106,18 +102,19 @@ static int recurrent_pack(struct step *step, const struct loader *loader, struct
     int64_t all = (int64_t)rnn->gate_count * hidden;
     int64_t inputs = step_constant(step, loader, RNN_W)->shape.dim[2];
     const float *w, *r, *b, *p;
+    rnn->bytes = loader->eight_bit ? loader->bytes : NULL;
     if (step_weight(step, loader, RNN_W, (struct shape){3, {count, all, inputs}}, &w, e) < 0 ||
         step_weight(step, loader, RNN_R, (struct shape){3, {count, all, hidden}}, &r, e) < 0 ||
         step_weight(step, loader, RNN_B, (struct shape){2, {count, 2 * all}}, &b, e) < 0 ||
         step_weight(step, loader, RNN_PEEPHOLES, (struct shape){2, {count, 3 * hidden}}, &p, e) <
             0 ||
-        pack_input(rnn, w, inputs, count * all, loader, e) < 0)
+        pack_rows(&rnn->input_weights, w, inputs, count * all, rnn->bytes, loader, e) < 0)
         return -1;
     rnn->input_bias = pool_alloc(loader->pool, count * all, sizeof *rnn->input_bias);
     if (!rnn->input_bias)
         return fail_no_memory(e);
     for (size_t index = 0; index < rnn->direction_count; index++)
-        if (pack_direction(rnn, index, r, b, p, loader, e) < 0)
+        if (pack_direction(step, index, r, b, p, loader, e) < 0)
             return -1;
     return 0;
 }
@@ -143,7 +140,7 @@ static int recurrent_infer(struct task *t, struct error *e)
         state = (struct shape){3, {batch, count, hidden}};
         y = (struct shape){4, {batch, frames, count, hidden}};
     }
-    x.dim[2] = (int64_t)rnn->input_weights.depth;
+    x.dim[2] = (int64_t)rnn->input_weights.floats.depth;
     if (expect_shape(t, RNN_X, x, e) < 0 || expect_shape(t, RNN_INITIAL_H, state, e) < 0 ||
         expect_shape(t, RNN_INITIAL_C, state, e) < 0 ||
         expect_shape(t, RNN_LENGTHS, (struct shape){1, {batch}}, e) < 0)
@@ -154,10 +151,10 @@ static int recurrent_infer(struct task *t, struct error *e)
     for (size_t i = 0; i < t->output_count; i++)
         t->out[i].shape = i == RNN_Y ? y : state;
 
-    size_t products = frames * batch * rnn->input_weights.columns;
+    size_t products = frames * batch * rnn->input_weights.floats.columns;
     t->scratch_floats = products + recurrent_cell_floats(rnn);
     if (rnn->bytes)
-        t->scratch_floats += (RNN_BYTE_ROWS * rnn->byte_weights.depth + BYTE_SLACK) / sizeof(float);
+        t->scratch_floats += (RNN_BYTE_ROWS * x.dim[2] + BYTE_SLACK) / sizeof(float);
     t->flops = 2.0 * (double)products * (double)(x.dim[2] + hidden);
     return 0;
 }

@@ -8,10 +8,16 @@ enum { RNN_Y, RNN_LAST_H, RNN_LAST_C };
 enum { RNN_BYTE_ROWS = 64 }; /* frames that are rounded together */
 enum { GRU_GATES = 3, LSTM_GATES = 4 };
 
+/* Only one of the two has data. */
+struct gate_weights {
+    struct matrix floats;
+    struct byte_matrix bytes;
+};
+
 struct direction {
     bool backward;
     /* What the hidden state is multiplied by. A GRU has its last gate apart, in `candidate`. */
-    struct matrix gates, candidate;
+    struct gate_weights gates, candidate;
     const float *candidate_bias;
     const float *peepholes; /* or NULL */
 };
@@ -21,12 +27,9 @@ struct recurrent {
     size_t gate_count, hidden, direction_count;
     bool linear_before_reset, batch_first;
     /* The input's share of every gate of both directions is one product. */
-    struct matrix input_weights;
+    struct gate_weights input_weights;
     float *input_bias;
-    /* If the model allows it, these hold that matrix's data, in 8 bits; else there are no kernels.
-     */
-    const struct byte_kernels *bytes;
-    struct byte_matrix byte_weights;
+    const struct byte_kernels *bytes; /* if the model allows 8 bits */
     struct direction directions[2];
 };
 

@@ -11,9 +11,10 @@ struct cell {
     float *h, *c, *gates;
 };
 
+/* The last part is for the state as bytes. */
 size_t recurrent_cell_floats(const struct recurrent *rnn)
 {
-    return (2 + LSTM_GATES) * rnn->hidden;
+    return (2 + LSTM_GATES) * rnn->hidden + divide_up(rnn->hidden + BYTE_SLACK, sizeof(float));
 }
 
 int64_t recurrent_length(const struct task *t, int64_t item)
@@ -25,12 +26,23 @@ int64_t recurrent_length(const struct task *t, int64_t item)
     return view_integer(lengths, item * lengths->stride[0]);
 }
 
-/* y = x m + bias */
-static void multiply(const struct cell *cell, float *y, const float *x, const struct matrix *m,
+/* y = x w + bias, for a state x. */
+static void multiply(const struct cell *cell, float *y, float *x, const struct gate_weights *w,
                      const float *bias)
 {
-    cell->k->gemm(&(struct gemm){1, x, m->depth, .b = m, .bias = bias, .low = -INFINITY, .c = y,
-                                 .c_stride = m->columns});
+    const struct matrix *m = &w->floats;
+    if (m->data) {
+        cell->k->gemm(&(struct gemm){1, x, m->depth, .b = m, .bias = bias, .low = -INFINITY, .c = y,
+                                     .c_stride = m->columns});
+        return;
+    }
+    const struct byte_kernels *k = cell->rnn->bytes;
+    const int zero = k->top / 2; /* whole, so that an empty state is exact */
+    const struct byte_scale scale = {1 / (float)zero, (float)zero};
+    uint8_t *rounded = (uint8_t *)(cell->gates + LSTM_GATES * m->depth);
+    k->quantize(rounded, (struct pixels){x, m->depth}, 1, m->depth,
+                (struct rounding_rule){scale.zero, scale.zero});
+    k->multiply_row(y, rounded, scale, &w->bytes, bias);
 }
 
 /* `input` is the frame's share of the gates: update, reset, candidate. */
@@ -132,10 +144,10 @@ static void run_sequence(const struct task *t, const struct cell *cell, const fl
 static void multiply_inputs(const struct task *t, float *products)
 {
     const struct recurrent *rnn = t->step->state;
-    const struct matrix *m = &rnn->input_weights;
+    const struct matrix *m = &rnn->input_weights.floats;
     const size_t rows = shape_span(&t->in->shape, 0, 2);
     float *x = t->in->data;
-    if (!rnn->bytes) {
+    if (m->data) {
         t->kernels->gemm(&(struct gemm){rows, x, m->depth, .b = m, .bias = rnn->input_bias,
                                         .low = -INFINITY, .c = products, .c_stride = m->columns});
         return;
@@ -143,7 +155,7 @@ static void multiply_inputs(const struct task *t, float *products)
     for (size_t row = 0; row < rows; row += RNN_BYTE_ROWS) {
         const struct byte_product product = byte_product_of_rows(
             rnn->bytes, t->kernels, products + row * m->columns, x + row * m->depth,
-            MIN(RNN_BYTE_ROWS, rows - row), &rnn->byte_weights, rnn->input_bias,
+            MIN(RNN_BYTE_ROWS, rows - row), &rnn->input_weights.bytes, rnn->input_bias,
             (uint8_t *)(products + rows * m->columns));
         rnn->bytes->multiply(&product);
     }

@@ -146,6 +146,36 @@ static void check_extremes(const struct byte_kernels *k)
     assert_near(&(struct kernels){.name = k->name}, &got, &want, 1, rounding);
 }
 
+static void check_multiply_row(const struct byte_kernels *k)
+{
+    const size_t depth = PICK(4, 48, 96), columns = PICK(1, 17, 32, 75, 192);
+    struct byte_matrix b = byte_matrix_layout(depth, columns, k);
+    assert_int_equal(byte_matrix_alloc(&b, &pool), 0);
+    for (size_t n = 0; n < columns; n++)
+        byte_matrix_set_column(&b, n, random_floats(&pool, depth));
+    float *got = random_floats(&pool, columns + 1);
+    float *want = pool_copy(&pool, got, (columns + 1) * sizeof *want);
+    const struct byte_product p = {1,
+                                   1,
+                                   new_image(1, 1, depth, k->top),
+                                   {0.01F, 63},
+                                   .tap_count = 1,
+                                   .tap_depth = depth,
+                                   .b = &b,
+                                   .bias = random_floats(&pool, columns),
+                                   .low = -INFINITY,
+                                   .out = want};
+    k->multiply(&p);
+    k->multiply_row(got, p.a, p.scale, &b, p.bias);
+    assert_near(&(struct kernels){.name = k->name}, got, want, columns + 1, 2e-5F);
+}
+
+static void test_multiply_row(void **state)
+{
+    (void)state;
+    for_each_build(check_multiply_row, 50);
+}
+
 static void check_dot_shorts(const struct byte_kernels *k)
 {
     const size_t n = PICK(4, 16, 36, 128);
@@ -190,6 +220,7 @@ int main(void)
         print_message("kernels: %s\n", byte_kernels_at(i)->name);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_quantize), cmocka_unit_test(test_multiply),
-        cmocka_unit_test(test_dot_shorts), cmocka_unit_test(test_extremes)};
+        cmocka_unit_test(test_multiply_row), cmocka_unit_test(test_dot_shorts),
+        cmocka_unit_test(test_extremes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -194,6 +194,33 @@ static void multiply(const struct byte_product *p)
     copy_repeats(p, &lists);
 }
 
+/* Each product is widened by itself, so that none waits for the one before. */
+static void multiply_row(float *out, const uint8_t *a, struct byte_scale scale,
+                         const struct byte_matrix *b, const float *bias)
+{
+    const int8_t *weights = b->data;
+    for (size_t first = 0; first < b->columns; first += PANEL) {
+        vi sums[TILE_VECTORS] = {0};
+        for (size_t k = 0; k < b->depth; k += BYTE_GROUP) {
+            const vi x = vi_splat_group(a + k);
+            UNROLLED
+            for (size_t v = 0; v < TILE_VECTORS; v++, weights += sizeof(vi))
+                sums[v] += vi_widen(vi_dot((vi){0}, x, vi_load(weights)));
+        }
+        UNROLLED
+        for (size_t v = 0; v < TILE_VECTORS; v++) {
+            const size_t n = first + v * LANES;
+            if (n >= b->columns)
+                break;
+            const size_t left = b->columns - n;
+            const vf sum =
+                __builtin_convertvector(sums[v], vf) - vf_load_upto(b->sums + n, left) * scale.zero;
+            const vf unit = vf_load_upto(b->units + n, left) * scale.unit;
+            vf_store_upto(out + n, vf_madd(sum, unit, vf_load_upto(bias + n, left)), left);
+        }
+    }
+}
+
 static float dot_shorts(const float *a, const int16_t *b, size_t n)
 {
     vf sums = vf_splat(0);
@@ -203,5 +230,5 @@ static float dot_shorts(const float *a, const int16_t *b, size_t n)
     return vf_sum(sums);
 }
 
-const struct byte_kernels DOT_KERNELS = {DOT_NAME, PANEL,    DOT_SPAN,  DOT_TOP,
-                                         quantize, multiply, dot_shorts};
+const struct byte_kernels DOT_KERNELS = {DOT_NAME, PANEL,    DOT_SPAN,     DOT_TOP,
+                                         quantize, multiply, multiply_row, dot_shorts};
