@@ -130,12 +130,20 @@ static void note(void *context, const uint32_t *classes, const float *probabilit
     const struct line_notes *notes = context;
     struct tally tally = {0};
     float blank = 0;
-    for (size_t i = 0; i < count; i++) {
-        const int source = source_at(notes, classes, i);
-        if (source == BLANK)
-            blank = probabilities[i];
-        else if (probabilities[i] >= LATTICE_FLOOR)
-            take(&tally, fate_of(notes->model, source), probabilities[i]);
+    for (size_t i = 0; i < count;) {
+        size_t picked[256], picked_count = 0; /* without a branch, which could not be foreseen */
+        for (; i < count && picked_count < COUNT_OF(picked); i++) {
+            picked[picked_count] = i;
+            picked_count +=
+                (probabilities[i] >= LATTICE_FLOOR) | (source_at(notes, classes, i) == BLANK);
+        }
+        for (const size_t *at = picked; at < picked + picked_count; at++) {
+            const int source = source_at(notes, classes, *at);
+            if (source == BLANK)
+                blank = probabilities[*at];
+            else
+                take(&tally, fate_of(notes->model, source), probabilities[*at]);
+        }
     }
     const int most = tally.frame.count + LATTICE_WANTED;
     for (size_t i = 0; notes->wanted && i < count; i++) {

@@ -29,6 +29,7 @@ from training.recogniser import bundled, custom, files, loss, rehearsal, splicin
 from training.recogniser.crops import read_crops
 from training.recogniser.head import Head
 from training.recogniser.network import SMALL, Recogniser
+from training.recogniser.proxies import fit_proxy
 from training.recogniser.tuning import TEMPERATURE, likely_unseen
 from training.train import Budget, Run
 
@@ -162,6 +163,19 @@ def test_the_cheap_ctc_is_pytorchs():
         logits.log_softmax(2), labels, [12] * 3, lengths.tolist(), reduction="sum"
     )
     assert loss.ctc(logits, labels, lengths)[0].item() == pytest.approx(expected.item(), rel=1e-4)
+
+
+def test_a_proxy_wins_every_frame_that_needs_its_script_and_few_others():
+    torch.manual_seed(1)
+    features = torch.randn(6000, 8)
+    others = 10 + features[:, 1]
+    own = others - 16 + 6 * features[:, 0] + torch.randn(6000)
+    row = fit_proxy(features[:4000], own[:4000], others[:4000])
+    wins = (features @ row[:-1] + row[-1] >= others)[4000:]
+    needs = (own > others - 4)[4000:]
+    assert needs.sum() > 20
+    assert wins[needs].all()
+    assert wins.float().mean() < 0.25
 
 
 def test_the_shortlist_keeps_the_loss_of_a_full_softmax(monkeypatch):

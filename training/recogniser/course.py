@@ -18,6 +18,7 @@ from ..train import Batch
 from . import files
 from .loss import BLANK, alphabet_loss, line_loss
 from .network import FRAME_WIDTH, Recogniser
+from .proxies import add_proxies
 
 SHARED_FOLDER = "shared-network"
 RANGE_SAMPLES = 96
@@ -89,8 +90,10 @@ class LineCourse:
         home.mkdir(parents=True, exist_ok=True)
         proto = files.to_onnx(self.network, self.metadata)
         dice = Dice("ranges")
-        lines = (self.draw(dice) for _ in range(RANGE_SAMPLES))
-        add_ranges(proto, (line.grey[None, None] / np.float32(255) for line in lines))
+        pictures = (self.draw(dice).grey[None, None] / np.float32(255) for _ in itertools.count())
+        add_ranges(proto, itertools.islice(pictures, RANGE_SAMPLES))
+        if shared:
+            add_proxies(proto, self.network, self.classes, self.batches(dice))
         (home / "model.onnx").write_bytes(proto.SerializeToString())
         files.write_labels(home / "classes.txt", self.classes)
         prefix = f"../{SHARED_FOLDER}/" if shared else ""

@@ -1,6 +1,7 @@
 /* A last layer's short lists, against its plain product and softmax. */
 #include <math.h>
 
+#include "base/buffer.h"
 #include "nn/exec/runner.h"
 #include "nn/kernels/bytes.h"
 #include "unit/exec/building.h"
@@ -14,7 +15,7 @@ static struct error error;
 static float *rows;
 
 /* One class in COMMON has a large row, as a common character has. */
-static struct network *new_classifier(enum precision precision)
+static struct network *new_classifier(enum precision precision, const char *proxies)
 {
     if (!rows) {
         rows = random_floats(&pool, CLASSES * DEPTH);
@@ -30,6 +31,7 @@ static struct network *new_classifier(enum precision precision)
     assert_int_equal(graph_add_input(b.graph, x, &error), 0);
     assert_int_equal(graph_add_output(b.graph, node(&b, "Softmax", IN(y), PLAIN), &error), 0);
     assert_int_equal(graph_add_metadata(b.graph, "cnocrd.range.x", "0 1000000", &error), 0);
+    assert_int_equal(graph_add_metadata(b.graph, "cnocrd.proxies", proxies, &error), 0);
     struct network *network =
         network_new(b.graph, &(struct network_options){.precision = precision}, &error);
     assert_non_null(network);
@@ -101,7 +103,8 @@ static void test_a_frame_lists_the_likely_and_the_wanted(void **state)
     (void)state;
     if (!byte_kernels_for(kernels_get(ISA_AUTO, &error)))
         skip();
-    struct network *plain = new_classifier(PRECISION_FLOAT), *fast = new_classifier(PRECISION_AUTO);
+    struct network *plain = new_classifier(PRECISION_FLOAT, ""),
+                   *fast = new_classifier(PRECISION_AUTO, "");
     struct runner *runner = runner_new();
     struct tensor input = new_frames(), output;
     assert_int_equal(runner_run(runner, plain, &input, &output, &error), 0);
@@ -129,10 +132,62 @@ static void test_a_frame_lists_the_likely_and_the_wanted(void **state)
     network_free(fast);
 }
 
+enum { FIRST_PROXIED = 1000, PROXIED_END = 2900, PROXIED = 2000 };
+
+/* For each frame, how many of the classes that lie well within the proxy's are listed. */
+static void count_proxied(const char *proxies, const struct tensor *input, uint32_t wanted,
+                          size_t counts[FRAMES])
+{
+    struct network *network = new_classifier(PRECISION_AUTO, proxies);
+    struct runner *runner = runner_new();
+    struct listed *listed = pool_alloc(&pool, 1, sizeof *listed);
+    const struct likely_classes likely = {&wanted, 1, take, listed};
+    struct tensor output;
+    assert_int_equal(runner_run_likely(runner, network, input, &output, &likely, &error), 0);
+    for (size_t t = 0; t < FRAMES; t++) {
+        counts[t] = 0;
+        for (size_t n = FIRST_PROXIED + 64; n < PROXIED_END - 64; n++)
+            counts[t] += listed->probabilities[t][n] > 0;
+    }
+    runner_free(runner);
+    network_free(network);
+}
+
+static void test_a_proxy_opens_its_classes_to_the_frames_that_it_wins(void **state)
+{
+    (void)state;
+    if (!byte_kernels_for(kernels_get(ISA_AUTO, &error)))
+        skip();
+    const struct tensor input = {
+        DTYPE_FLOAT32, {2, {FRAMES, DEPTH}}, random_floats(&pool, FRAMES * DEPTH)};
+    for (size_t t = 0; t < FRAMES; t++)
+        ((float *)input.data)[t * DEPTH] = t % 3 ? -1 : 1;
+    struct buffer proxy = {0}; /* a hundred times the frame's first number */
+    buffer_printf(&proxy, "%d %d 100000000", FIRST_PROXIED, PROXIED_END);
+    for (size_t k = 0; k < DEPTH; k++)
+        buffer_puts(&proxy, " 0");
+
+    size_t all[FRAMES], got[FRAMES];
+    count_proxied("", &input, 0, all);
+    count_proxied(proxy.data, &input, 0, got);
+    for (size_t t = 0; t < FRAMES; t++) {
+        assert_true(all[t] > 0);
+        assert_int_equal(got[t], t % 3 ? 0 : all[t]);
+    }
+    count_proxied(proxy.data, &input, PROXIED, got);
+    for (size_t t = 0; t < FRAMES; t++)
+        assert_true(got[t] >= all[t]);
+    proxy.data[proxy.size - 2] = '\0'; /* it lacks its bias, so it is for another layer */
+    count_proxied(proxy.data, &input, 0, got);
+    assert_memory_equal(got, all, sizeof all);
+    buffer_free(&proxy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_a_frame_lists_the_likely_and_the_wanted)};
+        cmocka_unit_test(test_a_frame_lists_the_likely_and_the_wanted),
+        cmocka_unit_test(test_a_proxy_opens_its_classes_to_the_frames_that_it_wins)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     pool_free(&pool);
     return failures;
