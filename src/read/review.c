@@ -6,6 +6,7 @@
 /* In thicknesses. A longer run is nearly always unsure somewhere, and costs too much to read again.
  */
 #define LONGEST_REVIEWED 32
+#define LIKELY_RIGHT 0.5F /* from this score on, another look seldom changes the text */
 #define CLEAR_POLARITY 0.99F
 #define TALLEST_CHARACTER 2.5 /* such as a 1 */
 
@@ -134,11 +135,18 @@ static int cast_look(struct reader *reader, const struct run *run, struct look l
     return status < 0 && e->cause != ERR_TOO_LARGE ? -1 : 0;
 }
 
+/* A model of dark text needs all its looks, however many runs there are. */
+static bool is_brief(const struct reader *reader)
+{
+    return reader->is_hurried && !reader->model->spec.dark_on_white;
+}
+
 int review_finish(struct reader *reader, struct reading *reading, const struct run *rival,
                   struct error *e)
 {
     const struct run run = reading->run;
-    if (run.length == 0 || review_is_needless(reader, reading))
+    if (run.length == 0 || review_is_needless(reader, reading) ||
+        (is_brief(reader) && reading->text.score >= LIKELY_RIGHT))
         return 0;
     struct ballot ballot;
     ballot_open(&ballot, reading);
@@ -146,8 +154,7 @@ int review_finish(struct reader *reader, struct reading *reading, const struct r
     const struct look *look = reader->model->spec.dark_on_white ? ink_looks : raw_looks;
     for (; status == 0 && look->width_percent && run.length < LONGEST_REVIEWED * run.thickness;
          look++)
-        if (is_of_use(reader, &run, *look) &&
-            (!reader->is_hurried || look->margins.ink_percent || reader->model->spec.dark_on_white))
+        if (is_of_use(reader, &run, *look) && (!is_brief(reader) || look->margins.ink_percent))
             status = cast_look(reader, &run, *look, &ballot, e);
     ballot_close(&ballot, reading);
     return status;
