@@ -12,8 +12,9 @@
 
 #define LOADING_HEAP (64 * MIB)
 
-/* More than one 720p screenshot takes, with its body. */
-#define KEPT_BYTES (6 * MIB)
+/* More than a 1080p screenshot takes: faulting that in again would cost a still frame half its
+ * time. */
+#define KEPT_BYTES (14 * MIB)
 
 static bool is_prepared;
 static char *huge_pages;
@@ -42,10 +43,10 @@ void heap_settle(void)
 {
     if (huge_pages) /* or the kernel would fill in again what is trimmed */
         madvise(huge_pages, LOADING_HEAP, MADV_NOHUGEPAGE);
-    /* Up to a 720p screenshot, memory is reused with no page faults. Anything larger goes back to
+    /* Up to a 1080p screenshot, memory is reused with no page faults. Anything larger goes back to
      * the system as soon as it is freed; left alone, glibc would raise this bound to 32 MiB. */
-    mallopt(M_MMAP_THRESHOLD, 4 * MIB);
-    mallopt(M_TRIM_THRESHOLD, 8 * MIB);
+    mallopt(M_MMAP_THRESHOLD, 9 * MIB);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     heap_trim();
 }
 
