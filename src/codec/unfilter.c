@@ -24,7 +24,11 @@ INLINED void store(uint8_t *to, pixel value, int channels)
     pixel_bytes bytes = __builtin_convertvector(value, pixel_bytes);
     uint32_t word;
     memcpy(&word, &bytes, sizeof word);
-    memcpy(to, &word, channels);
+    const uint16_t pair = (uint16_t)word; /* three bytes at once would go by way of the stack */
+    if (channels == 3)
+        memcpy(to, &pair, sizeof pair), to[2] = (uint8_t)(word >> 16);
+    else
+        memcpy(to, &word, channels);
 }
 
 /* Paeth's predictor, arranged so that little waits for `left`. Measured from the corner, in the

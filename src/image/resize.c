@@ -129,8 +129,26 @@ static void add_row(uint32_t *restrict sums, const uint8_t *restrict row, size_t
         sums[i] += row[i];
 }
 
+/* Of so many blocks, each `columns` wide, whose rows are summed already. */
+static inline __attribute__((always_inline)) void
+average_blocks(uint8_t *to, const uint32_t *sums, int count, int channels, int columns, int rows)
+{
+    const float share = 1 / ((float)rows * (float)columns);
+    const float to_whole = 0x1p23F; /* adding it rounds as lrintf does, without the call */
+    for (int x = 0; x < count; x++, sums += (size_t)columns * channels) {
+        for (int c = 0; c < channels; c++) {
+            int64_t sum = 0;
+#pragma GCC unroll 4
+            for (int i = 0; i < columns; i++)
+                sum += sums[i * channels + c];
+            *to++ = (uint8_t)(int32_t)((float)sum * share + to_whole);
+        }
+    }
+}
+
 int image_shrink(const struct image *image, int factor, struct image *out, struct error *e)
 {
+    enum { USUAL_FACTOR = 4 };
     const int channels = image->channels;
     const int width = (int)divide_up(image->width, factor);
     const int height = (int)divide_up(image->height, factor);
@@ -146,18 +164,15 @@ int image_shrink(const struct image *image, int factor, struct image *out, struc
         memset(sums, 0, samples * sizeof *sums);
         for (int row = 0; row < rows; row++)
             add_row(sums, image_row(image, y * factor + row), samples);
+        const int whole = image->width / factor, rest = image->width % factor;
         uint8_t *to = image_row(out, y);
-        for (int x = 0; x < width; x++) {
-            const int columns = MIN(factor, image->width - x * factor);
-            const uint32_t *block = sums + (size_t)x * factor * channels;
-            const float share = 1 / ((float)rows * (float)columns);
-            for (int c = 0; c < channels; c++) {
-                uint64_t sum = 0;
-                for (int i = 0; i < columns; i++)
-                    sum += block[i * channels + c];
-                *to++ = (uint8_t)lrintf((float)(int64_t)sum * share);
-            }
-        }
+        if (factor == USUAL_FACTOR) /* as a constant, which unrolls the sum */
+            average_blocks(to, sums, whole, channels, USUAL_FACTOR, rows);
+        else
+            average_blocks(to, sums, whole, channels, factor, rows);
+        if (rest)
+            average_blocks(to + whole * channels, sums + samples - (size_t)rest * channels, 1,
+                           channels, rest, rows);
     }
     free(sums);
     return 0;

@@ -11,6 +11,7 @@
 enum { BLOCK_HEIGHT = 64, MAX_STAGED_BYTES = 192 * 1024 };
 /* With fewer products for a pixel, finding that it repeats takes as long as computing it. */
 enum { MIN_PRODUCTS_TO_SKIP = 4096 };
+enum { MIN_HEIGHT_TO_SKIP = 17 }; /* a line of text has few flat places */
 
 struct byte_conv {
     struct conv conv; /* first, so that the step's state is that too */
@@ -167,7 +168,7 @@ static void convolve_block(const struct task *t, struct patch block)
         .out_y_stride = out.y_stride,
         .out_x_stride = out.x_stride,
         .rounded = bytes->gives ? &bytes->out : NULL,
-        .copy_repeats = b->copy_repeats,
+        .copy_repeats = b->copy_repeats && out.height >= MIN_HEIGHT_TO_SKIP,
     });
     epilogue_of_patch(t, block);
 }
