@@ -106,7 +106,7 @@ def test_modes_and_lists_of_characters():
     assert read(page, "--psm 7").count("\n") <= 1
     assert re.fullmatch(r"[\d.-]+\n", read(TIMER, "outputbase digits"))
     assert re.fullmatch(r"[013]+\n", read(TIMER, "-c tessedit_char_whitelist=013"))
-    assert re.fullmatch(r"01[^:]*30[^:]*00\n", read(TIMER, "-c 'tessedit_char_blacklist=:]^'"))
+    assert re.fullmatch(r"01[^:]*30[^:]*00\n", read(TIMER, "-c tessedit_char_blacklist=:]^"))
     assert re.search(
         r"compass {2,}25", read(SAMPLES / "screen.png", "-c preserve_interword_spaces=1")
     )
