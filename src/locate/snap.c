@@ -12,7 +12,7 @@ struct snapped {
 };
 
 /* In thicknesses of the run. */
-#define PAST_ENDS 2.0   /* how far its ink is looked for */
+#define PAST_ENDS 3.0   /* how far its ink is looked for */
 #define PAST_SIDES 1.8  /* the same */
 #define STICKS_OUT 0.45 /* how far over a side its own ink may reach */
 #define FALLS_SHORT                                                                               \
@@ -23,7 +23,8 @@ struct snapped {
 #define MARK_SIZE 0.42
 #define FIGURE_GAP 0.7    /* a larger figure that stands this near, on the same baseline, */
 #define FIGURE_HEIGHT 1.2 /* and is this high, is worth reading */
-#define FIGURE_SURENESS 0.7F
+#define NEIGHBOUR_GAP 2.0 /* and so is any ink of its row that stands this near */
+#define LEFTOVER_SURENESS 0.7F
 #define RULE_LENGTH 1.9      /* a bar or a caret is shorter */
 enum { ROWS_PER_SPECK = 7 }; /* a mark has at least a pixel for so many rows of its run */
 enum { FAINTEST_RULE = 10, WIDEST_RULE = 3 /* pixels */ };
@@ -160,6 +161,32 @@ static struct box figures_beside(struct box ink, int side, const struct blobs *b
     return figures;
 }
 
+/* The nearest character or word on one side of a run, as high as that; it may be a mere stroke. */
+static struct box neighbour_beside(struct box ink, int side, const struct blobs *blobs,
+                                   struct box room)
+{
+    const int thickness = box_height(ink);
+    struct box found = {0};
+    for (double reach = NEIGHBOUR_GAP * thickness;; reach = LETTER_GAP * thickness) {
+        const struct box all = box_union(ink, found);
+        const struct blob *nearest = NULL;
+        for (const struct blob *b = blobs->items; b < blobs->items + blobs->count; b++) {
+            const int gap = side > 0 ? b->box.x1 - all.x2 : all.x1 - b->box.x2;
+            const bool is_beyond = side > 0 ? b->box.x2 > all.x2 : b->box.x1 < all.x1;
+            if (is_beyond && gap <= reach && gap > -thickness && b->box.y2 > ink.y1 &&
+                b->box.y1 < ink.y2)
+                nearest = b, reach = gap;
+        }
+        if (!nearest)
+            break;
+        if (!box_holds(room, nearest->box))
+            return (struct box){0};
+        found = box_union(found, nearest->box);
+    }
+    return box_is_empty(found) ? found
+                               : box_union(found, (struct box){found.x1, ink.y1, found.x2, ink.y2});
+}
+
 /* Adds what lies of the run between two columns of the mask. */
 static int add_part(const struct ink_mask *mask, struct run run, int from, int to,
                     const struct snapped *out, struct error *e)
@@ -180,11 +207,13 @@ static int add_part(const struct ink_mask *mask, struct run run, int from, int t
     if (status == 0)
         status =
             runs_add(out->runs, run_in_box(run, ink_mask_place(mask, box_moved(ink, from, 0))), e);
-    run.sureness = FIGURE_SURENESS;
+    run.sureness = LEFTOVER_SURENESS;
     for (int side = -1; status == 0 && side <= 1 && !mask->is_transposed; side += 2) {
-        const struct box figures = box_moved(figures_beside(ink, side, &blobs, &shade), from, 0);
-        if (!box_is_empty(figures))
-            status = runs_add(out->leftovers, run_in_box(run, ink_mask_place(mask, figures)), e);
+        struct box left = figures_beside(ink, side, &blobs, &shade);
+        left = box_is_empty(left) ? neighbour_beside(ink, side, &blobs, room) : left;
+        left = box_moved(left, from, 0);
+        if (!box_is_empty(left))
+            status = runs_add(out->leftovers, run_in_box(run, ink_mask_place(mask, left)), e);
     }
     blobs_free(&blobs);
     return status;

@@ -15,7 +15,9 @@
 /* In thicknesses, along a row. */
 #define NEAR_GAP 1.0
 #define COMPANY_GAP 2.5
+#define SPACED_PITCH 1.25 /* from one capital to the next */
 #define LEAST_RIVAL 0.03F
+#define UNSEEN_CHANCE 0.3F
 
 bool sieve_passes(const struct labels *labels, const struct reading *reading)
 {
@@ -56,19 +58,46 @@ static enum lone_kind kind_of(uint32_t code)
                                         : LONE_OTHER;
 }
 
+/* Of a single character or of capitals that stand far apart. */
+static enum lone_kind kind_of_company(const struct labels *labels, const struct reading *reading)
+{
+    const struct decoded *text = &reading->text;
+    int capitals = 0, spaces = 0;
+    for (const struct ctc_char *c = text->chars; c < text->chars + text->count; c++) {
+        capitals += kind_of(labels->code[c->label]) == LONE_CAPITAL;
+        spaces += labels->code[c->label] == ' ';
+    }
+    if (text->count == 0 || text->mean_score < LEGIBLE)
+        return LONE_OTHER;
+    if (text->count == 1)
+        return kind_of(labels->code[text->chars->label]);
+    const double pitches = reading->run.length / reading->run.thickness - 1;
+    return capitals + spaces == text->count && pitches > SPACED_PITCH * (capitals - 1)
+               ? LONE_CAPITAL
+               : LONE_OTHER;
+}
+
+/* A flat character, such as 二, counts as a square. */
+static bool are_company(const struct run *a, const struct run *b)
+{
+    struct run square = *b;
+    square.thickness = fmax(b->thickness, b->length < 2 * b->thickness ? b->length : 0);
+    return a != b && fmin(gap_between(a, b), gap_between(a, &square)) < COMPANY_GAP;
+}
+
 /* One stroke may be 一 or a dash, and I, 1 or a bar. In a row of single characters, as a calendar
  * or a spaced title has, it is of its neighbour's kind. Its score stays as low as it was. */
 static void keep_company(const struct labels *labels, struct reading *lone,
                          const struct reading *all, size_t count)
 {
-    const struct reading *nearest = NULL;
-    double least = COMPANY_GAP;
-    for (const struct reading *r = all; r < all + count; r++)
-        if (r->text.count == 1 && r->text.score >= LEGIBLE &&
-            gap_between(&lone->run, &r->run) < least)
-            least = gap_between(&lone->run, &r->run), nearest = r;
-    const enum lone_kind kind =
-        nearest ? kind_of(labels->code[nearest->text.chars->label]) : LONE_OTHER;
+    enum lone_kind kind = LONE_OTHER;
+    double least = INFINITY;
+    for (const struct reading *r = all; r < all + count; r++) {
+        const double distance = fabs(run_place(&lone->run, r->run.middle).x) - r->run.length / 2;
+        if (distance < least && are_company(&lone->run, &r->run) &&
+            kind_of_company(labels, r) != LONE_OTHER)
+            least = distance, kind = kind_of_company(labels, r);
+    }
     struct ctc_char *c = lone->text.chars;
     const struct lattice_frame *frame = &lone->lattice->frames[c->first];
     for (int i = 0; kind != LONE_OTHER && i < frame->count; i++) {
@@ -106,13 +135,20 @@ static bool is_outdone(const struct labels *labels, const struct reading *readin
     return false;
 }
 
-/* What was left out may have been a character of the text beside it. */
-static void cast_doubt(const struct reading *dropped, struct reading *all, size_t count)
+/* What was left out may have been a character of the text beside it. Among characters that stand
+ * alone, even one in which the recogniser saw nothing. */
+static void cast_doubt(const struct labels *labels, const struct reading *dropped,
+                       struct reading *all, size_t count)
 {
     const float chance = dropped->run.sureness * dropped->text.mean_score;
-    for (struct reading *r = all; r < all + count; r++)
-        if (gap_between(&dropped->run, &r->run) < NEAR_GAP)
+    for (struct reading *r = all; r < all + count; r++) {
+        const enum lone_kind kind =
+            are_company(&dropped->run, &r->run) ? kind_of_company(labels, r) : LONE_OTHER;
+        if (kind == LONE_SQUARE || kind == LONE_CAPITAL)
+            reading_cap_scores(r, 1 - fmaxf(chance, UNSEEN_CHANCE * dropped->run.sureness));
+        else if (dropped->text.count > 0 && gap_between(&dropped->run, &r->run) < NEAR_GAP)
             reading_cap_scores(r, 1 - chance);
+    }
 }
 
 size_t sieve_readings(const struct labels *labels, struct reading *readings, size_t count)
@@ -125,8 +161,8 @@ size_t sieve_readings(const struct labels *labels, struct reading *readings, siz
         if (is_outdone(labels, r, readings, count))
             reading_free(r);
     for (struct reading *r = readings; r < end; r++)
-        if (r->text.count > 0 && !sieve_passes(labels, r))
-            cast_doubt(r, readings, count);
+        if (r->lattice && !sieve_passes(labels, r))
+            cast_doubt(labels, r, readings, count);
     size_t kept = 0;
     for (struct reading *r = readings; r < end; r++) {
         if (!sieve_passes(labels, r)) {
