@@ -110,6 +110,7 @@ libcore_a_SOURCES = \
 	src/model/lookalike.c src/model/lookalike.h \
 	src/model/model.c src/model/model.h \
 	src/model/paddle_dictionary.c src/model/paddle_dictionary.h \
+	src/model/pairs.c src/model/pairs.h \
 	src/model/places.c src/model/places.h \
 	src/model/probe.c src/model/probe.h \
 	src/model/shared.c src/model/shared.h \
@@ -280,6 +281,7 @@ check_PROGRAMS += \
 	tests/unit/lattice \
 	tests/unit/layout \
 	tests/unit/options \
+	tests/unit/pairs \
 	tests/unit/queue \
 	tests/unit/settings \
 	tests/unit/twins \

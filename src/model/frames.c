@@ -218,9 +218,13 @@ struct lattice *model_run(const struct model *model, struct runner *runner, floa
     struct lattice_draft draft = {0};
     struct line_notes notes = notes_for(&draft, model, options.wanted);
     const struct network *network =
-        shared_form(model->shared, options.floats_only ? FORM_FLOATS : FORM_FAST, e);
-    if (network && note_line(&notes, network, runner, line, columns, e) == 0)
-        return lattice_finish(&draft, e);
+        shared_form(model->shared, options.is_plain ? FORM_FLOATS : FORM_FAST, e);
+    if (network && note_line(&notes, network, runner, line, columns, e) == 0) {
+        struct lattice *lattice = lattice_finish(&draft, e);
+        if (lattice && !options.is_plain)
+            pairs_weigh(model->shared->pairs, model->labels, lattice);
+        return lattice;
+    }
     lattice_abandon(&draft);
     (void)fail_in(e, "model '%s' at %d columns", model->name, columns);
     return NULL;

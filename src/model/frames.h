@@ -9,7 +9,7 @@ enum { FRAMES_MAX_TENSORS = 2 }; /* of a recogniser's inputs, and of its outputs
 
 /* A lattice depends on these, the model and the line, and on nothing else. */
 struct lattice_options {
-    bool floats_only; /* even in layers that could run in 8 bits */
+    bool is_plain; /* the network's own answer: all in floats, and without its pairs */
     /* By the model's class, or NULL: those that a decoder may have to choose among even where the
      * network holds them unlikely. */
     const bool *wanted;

@@ -39,6 +39,7 @@ struct shared_network *store_open(struct network_store *store, const char *path,
     shared->graph = is_checkpoint ? mxnet_read_folder(path, -1, e) : onnx_read_file(path, e);
     if (shared->graph) {
         shared->bytes = graph_bytes(shared->graph);
+        shared->pairs = pairs_of(shared->graph);
         shared->is_eight_bit = network_is_eight_bit(shared->graph, store->options);
         shared->path = strdup(key);
         if (shared->path)

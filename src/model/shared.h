@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/buffer.h"
+#include "model/pairs.h"
 #include "nn/exec/network.h"
 #include "sys/thread.h"
 
@@ -22,7 +23,8 @@ enum network_form {
 };
 
 struct shared_network {
-    struct graph *graph;     /* as it was read; its constants go once no form can need them */
+    struct graph *graph; /* as it was read; its constants go once no form can need them */
+    struct pairs pairs;
     struct line_facts facts; /* only the loader's */
 
     /* Private. */

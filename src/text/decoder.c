@@ -37,8 +37,8 @@ int decoder_init(struct decoder *decoder, const struct model *model,
                  const struct constraints *constraints, struct pool *pool, struct error *e)
 {
     const struct labels *labels = model->labels;
-    *decoder = (struct decoder){
-        .model = model, .way = DECODE_FREE, .needs.floats_only = constraints->compat};
+    *decoder =
+        (struct decoder){.model = model, .way = DECODE_FREE, .needs.is_plain = constraints->compat};
     if (constraints->alphabet) {
         decoder->allowed = pool_alloc(pool, labels->classes, sizeof *decoder->allowed);
         if (!decoder->allowed)

@@ -58,6 +58,17 @@ def test_signs_at_the_ends_of_a_run_are_kept(daemon):
         assert canvas.runs(daemon) == rows
 
 
+@pytest.mark.parametrize(("text", "face"), [("ORBITS", "serif"), ("一二三月", "cjk")])
+def test_a_plain_shape_that_opens_a_spaced_row_is_read_or_doubted(daemon, text, face):
+    for em in range(15, 27):
+        canvas = Canvas(520, 200, THEMES[em % len(THEMES)])
+        for n, character in enumerate(text):
+            pitch = em * (2.5 if face == "cjk" else 1.7)
+            canvas.write(round(50 + n * pitch), 100, character, em, face, "ms")
+        reply = canvas.ask(daemon)
+        assert plain(reply["text"]) == text or reply["score"] < 0.9
+
+
 def test_moving_a_picture_moves_its_boxes_and_changes_nothing_else(daemon):
     seen = []
     for shift in range(0, 8, 3):

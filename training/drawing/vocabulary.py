@@ -78,11 +78,15 @@ def simplified_words() -> dict[str, float]:
     return {row[0]: int(row[1]) ** 0.65 for row in rows if len(row[0]) <= 5 and int(row[1]) > 3}
 
 
+def converted(words: list[str], conversion: str) -> list[str]:
+    """Between the forms of Han characters, by one of OpenCC's conversions."""
+    command = [str(packaged("/usr/bin/opencc", "opencc")), "-c", f"{conversion}.json"]
+    return subprocess.check_output(command, input="\n".join(words), encoding="utf-8").split()
+
+
 def traditional_words() -> dict[str, float]:
     words = simplified_words()
-    command = [str(packaged("/usr/bin/opencc", "opencc")), "-c", "s2tw.json"]
-    converted = subprocess.check_output(command, input="\n".join(words), encoding="utf-8")
-    return dict(zip(converted.split(), words.values(), strict=True))
+    return dict(zip(converted([*words], "s2tw"), words.values(), strict=True))
 
 
 def japanese_words() -> dict[str, float]:

@@ -8,7 +8,7 @@ from ..drawing import lettering
 from ..drawing.dice import Dice
 from ..drawing.lines import Lines
 from ..drawing.scenery import packaged_scenery
-from . import files
+from . import files, pairs
 from .course import LineCourse
 from .head import SpeltHead
 from .network import LARGE, SMALL, Recogniser
@@ -43,7 +43,8 @@ def text(start: Path | None, dice: Dice) -> LineCourse:
     network.head = SpeltHead(network.head, classes)
     label = lettering.as_itself(set(classes))
     lines = Lines(lettering.all_languages(), label, packaged_scenery(60, dice))
-    return LineCourse(network, classes, models, lines.draw, 14_000, BUNDLED)
+    metadata = BUNDLED | {pairs.KEY: pairs.common_pairs()}
+    return LineCourse(network, classes, models, lines.draw, 14_000, metadata)
 
 
 def digits(start: Path | None, dice: Dice) -> LineCourse:
