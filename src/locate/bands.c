@@ -155,8 +155,9 @@ static int by_start(const void *a, const void *b)
 void runs_join(struct runs *runs, double gap)
 {
     size_t kept = 0;
-    if (runs->count > 1)
-        qsort(runs->items, runs->count, sizeof *runs->items, by_start);
+    if (runs->count == 0)
+        return;
+    qsort(runs->items, runs->count, sizeof *runs->items, by_start);
     for (const struct run *next = runs->items; next < runs->items + runs->count; next++) {
         size_t i = 0;
         while (i < kept && !take_in(&runs->items[i], next, gap))

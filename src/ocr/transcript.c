@@ -43,9 +43,11 @@ static int settle_scripts(const struct ocr_request *request, struct readings *re
     if (!lines)
         return fail_no_memory(e);
     size_t count = 0;
-    for (const struct reading *r = readings->items; r < readings->items + readings->count; r++)
+    for (size_t i = 0; i < readings->count; i++) {
+        const struct reading *r = &readings->items[i];
         if (r->text.count > 0)
             lines[count++] = (struct lettered){r->lattice, r->text.chars, r->text.count};
+    }
     twins_settle(request->model->labels, lines, count);
     const int status =
         ocr_warn_of_strangers(request->model, lines, count, &result->warnings, &result->pool, e);

@@ -67,7 +67,8 @@ int runner_scan(struct runner *runner, const struct network *network, const stru
 static void check_runs(const struct scene *scene, const struct runs *runs, bool as_ink)
 {
     const struct model_spec spec = {.height = 32, .dark_on_white = as_ink};
-    for (const struct run *run = runs->items; run < runs->items + runs->count; run++) {
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct run *run = &runs->items[i];
         const struct look look = {{66, 35}, .stacked = run_is_upright(run) && !as_ink};
         struct crop crop;
         struct error e;

@@ -236,9 +236,11 @@ static void test_values_stay_bytes_through_sums_and_joins(void **state)
     for (size_t i = 0; network->eight_bit && i + 2 < plan->task_count; i++)
         assert_int_equal(plan->tasks[i].task.out->type, DTYPE_UINT8);
     runner_free(runner);
-    check_networks(new_byte_detector(ALL_PASSES), network, new_picture(203, 301, 3), 0.03F);
+    /* AVX2 and ARM have half the levels. */
+    const float rounding = 0.03F * (network->bytes ? 255.0F / (float)network->bytes->top : 1);
+    check_networks(new_byte_detector(ALL_PASSES), network, new_picture(203, 301, 3), rounding);
     check_networks(new_byte_detector(ALL_PASSES), new_byte_detector(PASS_CONCAT_IN_PLACE),
-                   new_picture(9, 70, 4), 0.03F);
+                   new_picture(9, 70, 4), rounding);
 }
 
 static void test_a_scan_gives_the_results_of_a_whole_run(void **state)
