@@ -67,7 +67,7 @@ static void liken_row(const uint8_t *row, int width, int step, const uint8_t pap
     const uint8_t own[] = {paper[0], paper[1], paper[2]};
     const int next = step >= 3;
     int x = 0;
-    for (uint8_t all[MOST_CHANNELS * STRIP]; x + STRIP < width; x += STRIP) {
+    for (uint8_t all[MOST_CHANNELS * STRIP] = {0}; x + STRIP < width; x += STRIP) {
         for (int i = 0; i < step * STRIP; i += STRIP, row += STRIP)
             for (int k = 0; k < STRIP; k++)
                 all[i + k] = likeness(row + k, next, own);

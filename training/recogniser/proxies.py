@@ -36,7 +36,7 @@ def fit_proxy(features: Tensor, own: Tensor, others: Tensor) -> Tensor:
         return value
 
     search.step(loss)  # type: ignore[no-untyped-call]
-    return row.detach() + functional.pad(torch.tensor([MARGIN]), (features.shape[1], 0))
+    return torch.cat([row[:-1], row[-1:] + MARGIN]).detach()
 
 
 def add_proxies(
