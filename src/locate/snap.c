@@ -167,7 +167,8 @@ static struct box neighbour_beside(struct box ink, int side, const struct blobs 
 {
     const int thickness = box_height(ink);
     struct box found = {0};
-    for (double reach = NEIGHBOUR_GAP * thickness;; reach = LETTER_GAP * thickness) {
+    for (;;) {
+        double reach = (box_is_empty(found) ? NEIGHBOUR_GAP : LETTER_GAP) * thickness;
         const struct box all = box_union(ink, found);
         const struct blob *nearest = NULL;
         for (const struct blob *b = blobs->items; b < blobs->items + blobs->count; b++) {

@@ -130,19 +130,20 @@ static void note(void *context, const uint32_t *classes, const float *probabilit
     const struct line_notes *notes = context;
     struct tally tally = {0};
     float blank = 0;
-    for (size_t i = 0; i < count;) {
-        size_t picked[256], picked_count = 0; /* without a branch, which could not be foreseen */
+    uint32_t picked[64] = {0}; /* without a branch, which could not be foreseen */
+    for (uint32_t i = 0; i < count;) {
+        size_t picked_count = 0;
         for (; i < count && picked_count < COUNT_OF(picked); i++) {
             picked[picked_count] = i;
             picked_count +=
                 (probabilities[i] >= LATTICE_FLOOR) | (source_at(notes, classes, i) == BLANK);
         }
-        for (const size_t *at = picked; at < picked + picked_count; at++) {
-            const int source = source_at(notes, classes, *at);
+        for (size_t k = 0; k < picked_count; k++) {
+            const int source = source_at(notes, classes, picked[k]);
             if (source == BLANK)
-                blank = probabilities[*at];
+                blank = probabilities[picked[k]];
             else
-                take(&tally, fate_of(notes->model, source), probabilities[*at]);
+                take(&tally, fate_of(notes->model, source), probabilities[picked[k]]);
         }
     }
     const int most = tally.frame.count + LATTICE_WANTED;

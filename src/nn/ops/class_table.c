@@ -70,7 +70,7 @@ static void set_row(struct class_table *table, const struct kernels *k, size_t c
 static bool parse_proxy(const char **text, const struct class_table *table, size_t least,
                         struct class_section *section, float *proxy)
 {
-    long long ends[2];
+    long long ends[2] = {0};
     for (size_t i = 0; i < table->depth + 3; i++) {
         char *rest;
         const long long number = strtoll(*text, &rest, 10);
