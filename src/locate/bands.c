@@ -104,10 +104,15 @@ static int add_bands(const struct image *doubts, const struct image *heights, st
     }
     for (int i = 0; sums && status == 0 && i < bands.count; i++) {
         const struct box box = bands.items[i].box;
-        const struct run run = run_of(&sums[i], box, square, cell);
+        struct run run = run_of(&sums[i], box, square, cell);
         const double width = cell * (square.x > 0 ? box_height(box) : box_width(box));
-        if (run.sureness >= SURE_SOMEWHERE && width > THINNEST_BAND * run.thickness &&
-            (square.x > 0 || run.length > SHORTEST_COLUMN * run.thickness))
+        const bool is_band =
+            run.sureness >= SURE_SOMEWHERE && width > THINNEST_BAND * run.thickness;
+        /* A column of one character is a row of one. */
+        if (square.y > 0 && run.length <= SHORTEST_COLUMN * run.thickness)
+            run = (struct run){run.middle, RIGHTWARD,        run.thickness,
+                               run.length, .is_tight = true, .sureness = run.sureness};
+        if (is_band)
             status = runs_add(runs, run, e);
     }
     free(sums);
