@@ -4,8 +4,7 @@
 
 /* The detector's doubt times the recogniser's, up to which a run is text. An icon looks like one
  * character or a few signs, but seldom like a digit. */
-#define DOUBT_OF_WORDS 0.08F
-#define DOUBT_OF_DIGIT 0.03F
+#define DOUBT_OF_WORDS 0.1F
 #define DOUBT_OF_SIGN 0.015F
 #define LEAST_SCORE 0.45F
 /* A script that the network lacks has no score, but several characters. */
@@ -29,9 +28,7 @@ bool sieve_passes(const struct labels *labels, const struct reading *reading)
         digits += is_digit_code(labels->code[text->chars[i].label]);
     }
     const bool is_dash = text->count == 1 && labels->code[text->chars->label] == '-';
-    const float most = letters > 1 || is_dash ? DOUBT_OF_WORDS
-                       : digits               ? DOUBT_OF_DIGIT
-                                              : DOUBT_OF_SIGN;
+    const float most = letters > 1 || digits || is_dash ? DOUBT_OF_WORDS : DOUBT_OF_SIGN;
     return text->count > 0 &&
            (reading->has_company || (text->glyphs >= SEVERAL_GLYPHS && sureness >= SURE_RUN) ||
             (text->mean_score >= LEAST_SCORE && (1 - sureness) * (1 - text->mean_score) <= most));

@@ -128,6 +128,17 @@ static void columns_are_not_read_across_too(void **state)
     assert_true(run_is_upright(&found));
 }
 
+static void a_column_of_one_character_is_a_row(void **state)
+{
+    (void)state;
+    struct band_survey survey = empty_survey();
+    struct run found;
+    mark(&survey, run_in_box((struct run){.along = DOWNWARD}, (struct box){100, 20, 124, 52}), 4);
+    assert_int_equal(find(&survey, &found), 1);
+    assert_false(run_is_upright(&found));
+    assert_true(fabs(found.length - 24) < 2 && fabs(found.thickness - 32) < 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +146,7 @@ int main(void)
         cmocka_unit_test(only_near_pieces_of_one_thickness_join),
         cmocka_unit_test(a_faint_band_is_no_run),
         cmocka_unit_test(columns_are_not_read_across_too),
+        cmocka_unit_test(a_column_of_one_character_is_a_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
