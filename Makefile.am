@@ -55,6 +55,8 @@ libcore_a_SOURCES = \
 	src/codec/webp.c \
 	src/crop/column.c src/crop/column.h \
 	src/crop/crop.c src/crop/crop.h \
+	src/crop/cuts.h \
+	src/crop/even.c src/crop/even.h \
 	src/crop/warp.c src/crop/warp.h \
 	src/image/blobs.c src/image/blobs.h \
 	src/image/image.c src/image/image.h \
@@ -144,6 +146,7 @@ libcore_a_SOURCES = \
 	src/text/ctc.c src/text/ctc.h \
 	src/text/decoder.c src/text/decoder.h \
 	src/text/direction.c src/text/direction.h \
+	src/text/figures.c src/text/figures.h \
 	src/text/find.c src/text/find.h \
 	src/text/pattern.c src/text/pattern.h \
 	src/text/result.h \

@@ -77,12 +77,12 @@ static float cut_at_pitch(struct cut_place *places, int length, float pitch)
 }
 
 /* The first and last cuts lie a whole pitch from their neighbours. */
-static int find_cuts(const struct image *ink, struct column_cuts *cuts, struct error *e)
+static int find_cuts(const struct image *ink, struct cuts *cuts, struct error *e)
 {
     const int length = ink->height;
     struct cut_place *places = calloc(length + 1, sizeof *places);
-    cuts->rows = calloc(length + 1, sizeof *cuts->rows);
-    if (!places || !cuts->rows) {
+    cuts->places = calloc(length + 1, sizeof *cuts->places);
+    if (!places || !cuts->places) {
         free(places);
         return fail_no_memory(e);
     }
@@ -95,7 +95,7 @@ static int find_cuts(const struct image *ink, struct column_cuts *cuts, struct e
             least = cost, best = pitch;
     }
     cut_at_pitch(places, length, best);
-    int *rows = cuts->rows, n = 0;
+    int *rows = cuts->places, n = 0;
     for (int y = length; y > 0; y = places[y].before)
         n++;
     cuts->pieces = n;
@@ -128,10 +128,10 @@ static struct corner way_to_corner(const struct ink_mask *mask, struct box piece
 }
 
 static void lay_pieces(const struct image *strip, const struct ink_mask *mask,
-                       const struct column_cuts *cuts, const struct image *line)
+                       const struct cuts *cuts, const struct image *line)
 {
     for (int i = 0; i < cuts->pieces; i++) {
-        const struct box piece = {0, cuts->rows[i], strip->width, cuts->rows[i + 1]};
+        const struct box piece = {0, cuts->places[i], strip->width, cuts->places[i + 1]};
         struct box from = box_intersection(piece, image_box(strip));
         const struct corner way = way_to_corner(mask, (struct box){0, from.y1, 0, from.y2});
         const int left = cuts->margin + i * strip->width;
@@ -148,14 +148,14 @@ static void lay_pieces(const struct image *strip, const struct ink_mask *mask,
 }
 
 int column_to_line(const struct image *column, struct box ink, int height, struct image *line,
-                   struct column_cuts *cuts, struct error *e)
+                   struct cuts *cuts, struct error *e)
 {
     const struct box seen =
         box_intersection(box_grown(ink, 1 + box_width(ink) / 25, 1), image_box(column));
     const struct image strip = image_view(column, seen);
     const struct run across = run_in_box((struct run){.along = RIGHTWARD}, seen);
     struct ink_mask mask = {0};
-    *cuts = (struct column_cuts){.margin = height / 6};
+    *cuts = (struct cuts){.margin = height / 6};
     int status = find_cuts(&strip, cuts, e);
     if (status == 0)
         status = ink_mask_make(column, &across, 0, 0, &mask, e);
@@ -167,7 +167,7 @@ int column_to_line(const struct image *column, struct box ink, int height, struc
         fill_as_border(line, column);
         lay_pieces(&strip, &mask, cuts, line);
         for (int i = 0; i <= cuts->pieces; i++)
-            cuts->rows[i] += seen.y1;
+            cuts->places[i] += seen.y1;
     }
     image_free(&mask.shade);
     return status;

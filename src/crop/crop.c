@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "crop/column.h"
+#include "crop/even.h"
 #include "crop/warp.h"
 #include "image/resize.h"
 #include "ink/extent.h"
@@ -143,6 +145,15 @@ static int cut_stacked(const struct image *picture, const struct run *run, const
     return status;
 }
 
+static int even_out(struct crop *crop, struct error *e)
+{
+    struct image line = crop->pixels;
+    const int status = line_evened(&line, &crop->pixels, &crop->cuts, e);
+    crop->length = crop->pixels.width;
+    image_free(&line);
+    return status;
+}
+
 int crop_make(const struct image *picture, enum letter_mode letter, const struct run *run,
               const struct model_spec *spec, struct look look, struct crop *out, struct error *e)
 {
@@ -159,24 +170,24 @@ int crop_make(const struct image *picture, enum letter_mode letter, const struct
         image_free(&cut.seen);
     else /* they are a view of what was seen */
         out->pixels.memory = cut.seen.memory;
-    return status;
+    return status == 0 && look.evened ? even_out(out, e) : status;
 }
 
 double crop_place(const struct crop *crop, double share)
 {
-    const struct column_cuts *cuts = &crop->cuts;
-    if (!cuts->rows)
+    const struct cuts *cuts = &crop->cuts;
+    if (!cuts->places)
         return crop->start + share * crop->length;
     const double pieces =
         (share * crop->length - cuts->margin) * cuts->pieces / (crop->length - 2 * cuts->margin);
     const int i = MIN(MAX((int)pieces, 0), cuts->pieces - 1);
-    return crop->start + cuts->rows[i] + (pieces - i) * (cuts->rows[i + 1] - cuts->rows[i]);
+    return crop->start + cuts->places[i] + (pieces - i) * (cuts->places[i + 1] - cuts->places[i]);
 }
 
 void crop_free(struct crop *crop)
 {
     image_free(&crop->pixels);
-    free(crop->cuts.rows);
+    free(crop->cuts.places);
     *crop = (struct crop){0};
 }
 

@@ -1,7 +1,7 @@
 /* From a run to what a recogniser takes, as its spec says. */
 #pragma once
 
-#include "crop/column.h"
+#include "crop/cuts.h"
 #include "image/letters.h"
 #include "image/run.h"
 #include "ink/grey.h"
@@ -15,14 +15,15 @@ struct look {
     bool extends;  /* margins that the picture has no room for are added in plain colour */
     bool reversed; /* for a model of dark text: the less likely of light and dark is the text */
     bool stacked;  /* the run goes downwards, and its characters stand upright */
+    bool evened;   /* small words are enlarged to suit the figures beside them */
 };
 
 /* Start from {0}. */
 struct crop {
-    struct image pixels; /* a level line, in grey or RGB */
-    /* What they show, from the run's middle on: a length, or the pieces of a column. */
+    struct image pixels; /* a level line, in grey or RGB; none if there was nothing to even */
+    /* What they show, from the run's middle on: a length, or pieces. */
     double start, length;
-    struct column_cuts cuts;
+    struct cuts cuts;
 };
 
 /* The run with its margins. It may stick out of the picture. */

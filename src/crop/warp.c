@@ -23,7 +23,7 @@ static struct cubic cubic_at(double place, int size)
     return cubic;
 }
 
-static void sample(const struct image *picture, double x, double y, uint8_t *out)
+void warp_sample(const struct image *picture, double x, double y, uint8_t *out)
 {
     const struct cubic across = cubic_at(x, picture->width), down = cubic_at(y, picture->height);
     float sums[MAX_CHANNELS] = {0};
@@ -53,7 +53,7 @@ int warp_run(const struct image *picture, const struct run *run, struct image *o
         uint8_t *to = image_row(out, y);
         for (int x = 0; x < out->width; x++, to += out->channels) {
             const struct corner from = run_point(run, x + 0.5 - width / 2, y + 0.5 - height / 2);
-            sample(picture, from.x, from.y, to);
+            warp_sample(picture, from.x, from.y, to);
         }
     }
     return 0;

@@ -52,6 +52,7 @@ static struct cache_key key_of(const struct reader *reader, const struct excerpt
         look.extends,
         look.reversed,
         look.stacked,
+        look.evened,
         letter->mode,
         letter->compat,
         (double)reader->max_columns,
@@ -67,8 +68,11 @@ static int crop_view(const struct reader *reader, const struct excerpt *view, st
 {
     const struct model_spec *spec = &reader->model->spec;
     const struct letter_options *letter = &reader->scene->letter;
-    if (crop_make(&view->pixels, letter->mode, &view->run, spec, look, crop, e) < 0 ||
-        (!letter->compat && shrink_tall_line(&crop->pixels, spec->height, e) < 0))
+    if (crop_make(&view->pixels, letter->mode, &view->run, spec, look, crop, e) < 0)
+        return -1;
+    if (look.evened && !crop->pixels.pixels)
+        return 0;
+    if (!letter->compat && shrink_tall_line(&crop->pixels, spec->height, e) < 0)
         return -1;
     const size_t width = resize_width(&crop->pixels, spec->height);
     const size_t limit = reader->max_columns * (letter->compat ? 1 : LONGEST_IN_PIECES);
@@ -157,8 +161,10 @@ static int look_at(struct reader *reader, const struct excerpt *view, struct loo
     struct buffer places = {0};
     const int columns = crop_view(reader, view, look, &crop, e);
     int status = MIN(columns, 0);
-    if (columns >= reader->model->min_columns) {
-        status = read_pieces(reader, &crop, columns, &draft, &places, e);
+    const bool is_readable = columns >= reader->model->min_columns;
+    /* That there was nothing to even is worth keeping too, as a lattice without frames. */
+    if (is_readable || (status == 0 && look.evened)) {
+        status = is_readable ? read_pieces(reader, &crop, columns, &draft, &places, e) : 0;
         struct lattice *lattice = status == 0 ? lattice_finish(&draft, e) : NULL;
         *out = lattice && !places.failed ? realloc(lattice, lattice->size + places.size) : NULL;
         if (!*out) {

@@ -12,6 +12,7 @@
 
 /* With no margins, a look has those of the model. Each list ends with {0}. */
 static const struct look raw_looks[] = {
+    {.width_percent = 100, .evened = true},
     {.width_percent = 100, .extends = true},
     {.width_percent = 100, .grey = GREY_DISTANCE},
     {{90, 10}, .width_percent = 100},
@@ -135,18 +136,22 @@ static int cast_look(struct reader *reader, const struct run *run, struct look l
     return status < 0 && e->cause != ERR_TOO_LARGE ? -1 : 0;
 }
 
-/* A model of dark text needs all its looks, however many runs there are. */
-static bool is_brief(const struct reader *reader)
+/* A model of dark text needs all its looks, however many runs there are. Few lines can be evened,
+ * and the others do not reach the network. */
+static bool is_worth_its_time(const struct reader *reader, const struct ballot *ballot,
+                              struct look look)
 {
-    return reader->is_hurried && !reader->model->spec.dark_on_white;
+    if (look.evened)
+        return !ballot->first.look.stacked;
+    return !reader->is_hurried || reader->model->spec.dark_on_white ||
+           (look.margins.ink_percent && ballot->first.text.score < LIKELY_RIGHT);
 }
 
 int review_finish(struct reader *reader, struct reading *reading, const struct run *rival,
                   struct error *e)
 {
     const struct run run = reading->run;
-    if (run.length == 0 || review_is_needless(reader, reading) ||
-        (is_brief(reader) && reading->text.score >= LIKELY_RIGHT))
+    if (run.length == 0 || review_is_needless(reader, reading))
         return 0;
     struct ballot ballot;
     ballot_open(&ballot, reading);
@@ -154,7 +159,7 @@ int review_finish(struct reader *reader, struct reading *reading, const struct r
     const struct look *look = reader->model->spec.dark_on_white ? ink_looks : raw_looks;
     for (; status == 0 && look->width_percent && run.length < LONGEST_REVIEWED * run.thickness;
          look++)
-        if (is_of_use(reader, &run, *look) && (!is_brief(reader) || look->margins.ink_percent))
+        if (is_of_use(reader, &run, *look) && is_worth_its_time(reader, &ballot, *look))
             status = cast_look(reader, &run, *look, &ballot, e);
     ballot_close(&ballot, reading);
     return status;

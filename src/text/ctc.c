@@ -198,3 +198,11 @@ int ctc_collapse(const struct lattice *lattice, const struct guess *path, struct
     }
     return count;
 }
+
+float ctc_peak(const struct lattice *lattice, const struct ctc_char *c, int label)
+{
+    float peak = 0;
+    for (int t = c->first; t <= c->last; t++)
+        peak = fmaxf(peak, frame_chance(&lattice->frames[t], label));
+    return peak;
+}

@@ -38,3 +38,5 @@ struct lettered {
 
 /* `chars` has room for one a frame. Returns their count. */
 int ctc_collapse(const struct lattice *lattice, const struct guess *path, struct ctc_char *chars);
+/* The most that a class has in any frame of a character. */
+float ctc_peak(const struct lattice *lattice, const struct ctc_char *c, int label);

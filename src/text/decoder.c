@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "text/figures.h"
 #include "text/twins.h"
 #include "text/words.h"
 
@@ -180,6 +181,8 @@ int decoder_run(const struct decoder *decoder, const struct lattice *lattice, st
             out->count > 0 && decoder->way == DECODE_PATTERN && ctc_path_is_forced(shapes, path);
         if (pooled)
             twins_pick(labels, (struct lettered){lattice, out->chars, out->count});
+        if (decoder->way == DECODE_FREE || decoder->way == DECODE_ALPHABET)
+            figures_settle(labels, (struct lettered){shapes, out->chars, out->count});
         if (decoder_allows_space(decoder))
             out->count = space_wide_gaps(decoder->model, lattice, out->chars, out->count);
         sum_up(out);

@@ -62,14 +62,6 @@ static enum alphabet alphabet_of(uint32_t code)
     return code >= 0x370 && code < 0x530 ? (code < 0x400 ? GREEK : CYRILLIC) : ANY;
 }
 
-static float peak_of(const struct lattice *lattice, const struct ctc_char *c, int label)
-{
-    float peak = 0;
-    for (int t = c->first; t <= c->last; t++)
-        peak = fmaxf(peak, frame_chance(&lattice->frames[t], label));
-    return peak;
-}
-
 /* The likeliest of a class and its twins that may stand at `c`; BLANK if there is none. */
 static struct chance twin_at(const struct labels *labels, const struct lattice *lattice,
                              const struct ctc_char *c, int label, enum alphabet alphabet)
@@ -81,8 +73,8 @@ static struct chance twin_at(const struct labels *labels, const struct lattice *
         const int twin = i < 0 ? label : pairs[i].other;
         if (labels->shape[twin] == labels->shape[label] && (!c->set || charset_has(c->set, twin)) &&
             (alphabet == ANY || alphabet_of(labels->code[twin]) == alphabet) &&
-            peak_of(lattice, c, twin) > best.probability)
-            best = (struct chance){twin, peak_of(lattice, c, twin)};
+            ctc_peak(lattice, c, twin) > best.probability)
+            best = (struct chance){twin, ctc_peak(lattice, c, twin)};
     }
     return best;
 }

@@ -78,6 +78,18 @@ def test_mixed_sizes_spaced_titles_and_lone_characters(daemon):
     assert_mostly_right(outcomes, 0.85)
 
 
+def test_narrow_letters_beside_a_very_large_figure(daemon):
+    dice, outcomes = random.Random(4), []
+    for face in ["sans", "serif", "cjk"] * 4:
+        em, count = dice.randint(14, 19), str(dice.randrange(10, 99))
+        canvas = Canvas(640, 200, dice.choice(THEMES))
+        x = canvas.write(30, 120, "Still ", em, face)[2]
+        x = canvas.write(x, 120, count, round(2.8 * em), face)[2]
+        canvas.write(x, 120, " tiles to fill", em, face)
+        outcomes.append(outcome(daemon, canvas, f"Still {count} tiles to fill"))
+    assert_mostly_right(outcomes, 0.8)
+
+
 def test_tilted_and_sideways_text(daemon):
     outcomes = []
     for degrees in (-90, -30, -18, -6, 4, 12, 24, 30, 90):

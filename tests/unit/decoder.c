@@ -13,7 +13,7 @@
 #include "text/decoder.h"
 #include "unit/scripted.h"
 
-#define CHARACTERS "0123456789ABDIOS:/-. カ力ー一ド"
+#define CHARACTERS "0123456789ABDIOS:/-., カ力ー一ド"
 
 struct outcome {
     enum error_cause cause;
@@ -88,6 +88,24 @@ static void a_character_that_may_be_missing_lowers_the_score(void **state)
     /* A character's own edge is no such doubt. */
     assert_float_equal(DECODE("1(_=0.6,1=0.4)_2", 0).score, 1, 1e-3);
     assert_float_equal(DECODE("_(1=0.7,_=0.3)(1=0.7,_=0.3)_", 0).score, 0.91, 1e-3);
+}
+
+static void the_marks_of_a_number_agree(void **state)
+{
+    (void)state;
+#define POINT "(.=0.7,,=0.3)"
+#define COMMA "(,=0.7,.=0.3)"
+    assert_reads("4,567,890,123.45", "4,567" POINT "890,123.45", 0);
+    assert_reads("A 4.567.890,12 B", "A 4.567" COMMA "890,12 B", 0);
+    assert_reads("4,567.89", "4,567" COMMA "89", 0);
+    assert_float_equal(DECODE("4,567" POINT "890,123", 0).score, 0.3, 1e-3);
+    /* What is plain to see stays; so does what fits already, or has no groups. */
+    assert_reads("4,567.890,123", "4,567.890,123", 0);
+    assert_reads("4,567.890", "4,567" POINT "890", 0);
+    assert_reads("45.678", "45" POINT "678", 0);
+    assert_reads("1,2.3,4", "1,2" POINT "3,4", 0);
+    assert_reads("1234,567.890,123", "1234,567" POINT "890,123", 0);
+    assert_reads("4.567.89", "4.567" POINT "89", .alphabet = "456789.");
 }
 
 static void a_wide_gap_is_a_space(void **state)
@@ -331,6 +349,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_repeats_and_drops_blanks),
         cmocka_unit_test(a_character_that_may_be_missing_lowers_the_score),
+        cmocka_unit_test(the_marks_of_a_number_agree),
         cmocka_unit_test(a_wide_gap_is_a_space),
         cmocka_unit_test(the_gap_between_runs_is_a_space_or_nothing),
         cmocka_unit_test(compat_wants_more_than_half_and_lends_nothing),
