@@ -1,5 +1,7 @@
 #include "crop/warp.h"
 
+#include <string.h>
+
 enum { TAPS = 4, MAX_CHANNELS = 4 };
 /* A run may stick out of its picture, but not cover this many times its area, or a square's of
  * this side. */
@@ -13,7 +15,7 @@ struct cubic {
 /* Catmull-Rom, which keeps small type sharper than a linear blend does. */
 static struct cubic cubic_at(double place, int size)
 {
-    place = fmin(fmax(place - 0.5, 0), size - 1);
+    place = place > 0.5 ? MIN(place - 0.5, size - 1) : 0;
     const int whole = (int)place;
     const float t = (float)(place - whole), s = 1 - t;
     struct cubic cubic = {.weight = {-0.5F * t * s * s, s + t * s * (1 - 1.5F * t),
@@ -26,6 +28,11 @@ static struct cubic cubic_at(double place, int size)
 void warp_sample(const struct image *picture, double x, double y, uint8_t *out)
 {
     const struct cubic across = cubic_at(x, picture->width), down = cubic_at(y, picture->height);
+    if (across.weight[1] == 1 && down.weight[1] == 1) { /* as after a quarter turn */
+        memcpy(out, image_row(picture, down.index[1]) + (size_t)across.index[1] * picture->channels,
+               picture->channels);
+        return;
+    }
     float sums[MAX_CHANNELS] = {0};
     for (int j = 0; j < TAPS; j++) {
         const uint8_t *row = image_row(picture, down.index[j]);

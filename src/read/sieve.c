@@ -34,6 +34,19 @@ bool sieve_passes(const struct labels *labels, const struct reading *reading)
             (text->mean_score >= LEAST_SCORE && (1 - sureness) * (1 - text->mean_score) <= most));
 }
 
+/* These two are quick, and spare most of a screen's pairs the exact tests. */
+static bool may_share_a_row(const struct run *a, const struct run *b)
+{
+    return fabs(run_place(a, b->middle).y) <= a->thickness + b->thickness;
+}
+
+static bool may_meet(const struct run *a, const struct run *b)
+{
+    const double reach = (fabs(a->along.y) * a->length + a->thickness) +
+                         (fabs(b->along.y) * b->length + b->thickness);
+    return 2 * fabs(a->middle.y - b->middle.y) <= reach;
+}
+
 /* In thicknesses; infinite if the two are not of one row and about one size. */
 static double gap_between(const struct run *a, const struct run *b)
 {
@@ -114,6 +127,8 @@ static bool is_outdone(const struct labels *labels, const struct reading *readin
 {
     const struct run *run = &reading->run;
     for (const struct reading *r = all; r < all + count; r++) {
+        if (!may_meet(run, &r->run))
+            continue;
         const bool is_larger = r->run.length * r->run.thickness > run->length * run->thickness;
         const struct run *outer = is_larger ? &r->run : run, *inner = is_larger ? run : &r->run;
         const struct corner at = run_place(outer, inner->middle);
@@ -139,6 +154,8 @@ static void cast_doubt(const struct labels *labels, const struct reading *droppe
 {
     const float chance = dropped->run.sureness * dropped->text.mean_score;
     for (struct reading *r = all; r < all + count; r++) {
+        if (!may_share_a_row(&dropped->run, &r->run))
+            continue;
         const enum lone_kind kind =
             are_company(&dropped->run, &r->run) ? kind_of_company(labels, r) : LONE_OTHER;
         if (kind == LONE_SQUARE || kind == LONE_CAPITAL)
