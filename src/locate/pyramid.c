@@ -65,7 +65,8 @@ static double claim_of(const struct run *run)
 }
 
 /* Square characters in a grid could be read either way. Of two that cross, the longer stays; but a
- * sure one is left for the recogniser to judge. */
+ * sure one is left for the recogniser to judge, and so is a far thinner one: a narrow list looks
+ * like a column from afar. */
 static bool is_crossed(const struct run *run, const struct runs *all)
 {
     const struct box box = run_bounds(run);
@@ -73,7 +74,8 @@ static bool is_crossed(const struct run *run, const struct runs *all)
     if (run->sureness >= SURE_CROSSED)
         return false;
     for (const struct run *other = all->items; other < all->items + all->count; other++) {
-        if (run_is_upright(other) == run_is_upright(run) || claim_of(other) <= claim_of(run))
+        if (run_is_upright(other) == run_is_upright(run) || claim_of(other) <= claim_of(run) ||
+            run->thickness < LEAST_PIECE * other->thickness)
             continue;
         const struct box shared = box_intersection(box, run_bounds(other));
         crossed += box_is_empty(shared) ? 0 : (double)box_width(shared) * box_height(shared);

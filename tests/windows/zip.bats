@@ -113,7 +113,7 @@ windows_path() {
 }
 
 @test "the work of a client that resets its connection stops" {
-    start_daemon --workers 2
+    start_daemon --workers 2 --cache-size 0 # or all but the first item would be done at once
     scenario leave --megapixels 4
 }
 
